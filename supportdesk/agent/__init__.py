@@ -1,0 +1,1 @@
+"""The hosted agent that is deployed to Foundry. It imports nothing from the rest of Supportdesk."""
