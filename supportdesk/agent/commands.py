@@ -20,9 +20,7 @@ def read_command(text: str) -> Command | None:
     return Command(match[1].lower(), text[match.end() :].strip()) if match else None
 
 
-def run_command(command: Command, notebook: Notebook | None, owner: Owner) -> str:
-    if notebook is None:
-        return "Shift notes are turned off for this assistant, so it keeps none."
+def run_command(command: Command, notebook: Notebook, owner: Owner) -> str:
     if command.name == "note":
         return _add(command.argument, notebook, owner)
     if command.name == "forget":
@@ -31,6 +29,13 @@ def run_command(command: Command, notebook: Notebook | None, owner: Owner) -> st
     if command.argument:
         return f"Nothing was saved: `/notes` only lists, and `/note` adds.\n\n{listing}"
     return listing
+
+
+def decline_command(command: Command, notebook: Notebook, owner: Owner) -> str:
+    """With notes turned off. An erasure must still reach those that were written before."""
+    if command.name == "forget":
+        _forget(command.argument, notebook, owner)
+    return "Shift notes are turned off for this assistant."
 
 
 def _add(text: str, notebook: Notebook, owner: Owner) -> str:

@@ -50,4 +50,5 @@ def _dialogue(items: Iterable[Item]) -> list[Message]:
 
 def _text(item: Item) -> str:
     content = item.get("content") or ""
-    return content if isinstance(content, str) else "\n".join(part["text"] for part in content if part.get("text"))
+    text = content if isinstance(content, str) else "\n".join(part["text"] for part in content if part.get("text"))
+    return text.encode(errors="replace").decode()  # JSON can carry half an emoji, which UTF-8 cannot

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from azure.ai.agentserver.core import get_request_context
 from azure.ai.agentserver.responses import ResponseContext, ResponseEventStream
 
-from .commands import read_command, run_command
+from .commands import decline_command, read_command, run_command
 from .conversation import read_conversation
 from .notes import Notebook, Owner
 from .quoting import quote_passages, word_by_word
@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 
 class Agent:
-    def __init__(self, settings: AgentSettings, notebook: Notebook | None, model: ChatModel | None) -> None:
+    def __init__(self, settings: AgentSettings, notebook: Notebook, model: ChatModel | None) -> None:
         self._settings = settings
         self._notebook = notebook
         self._model = model
@@ -77,13 +77,14 @@ class Agent:
         history, inputs = await context.get_history(), await context.get_input_items()
         conversation = read_conversation(history, inputs, continued=continued)
         if command := read_command(conversation.question):
-            yield await asyncio.to_thread(run_command, command, self._notebook, owner)
+            obey = run_command if self._settings.notes else decline_command
+            yield await asyncio.to_thread(obey, command, self._notebook, owner)
             return
         source: AsyncGenerator[Piece, None]
         if self._model is None:
             source = word_by_word(quote_passages(conversation.briefing.passages), self._settings.word_delay)
         else:
-            notes = await asyncio.to_thread(self._notebook.read, owner) if self._notebook else []
+            notes = await asyncio.to_thread(self._notebook.read, owner) if self._settings.notes else []
             source = self._model.answer(conversation, notes)
         async with aclosing(source):
             async for piece in source:

@@ -32,8 +32,8 @@ def build_host(
     """The ASGI application of one session. `host_options` go to the SDK, whose defaults are meant for Foundry."""
     host = ResponsesAgentServerHost(**host_options)
     notebook = Notebook(home / "notes")  # swept even with notes off, in case they once were on
-    agent = Agent(settings, notebook if settings.notes else None, model)
-    ended: list[str] = []
+    agent = Agent(settings, notebook, model)
+    ended: dict[str, asyncio.Event] = {}  # the SDK sets a turn's cancel signal once its HTTP reply is over, too
 
     @host.response_handler
     async def respond(
@@ -45,7 +45,13 @@ def build_host(
                     yield event
         finally:
             if request.get("stream") and not request.get("background"):
-                ended.append(context.response_id)
+                ended[context.response_id] = cancelled
+
+    async def drop_events(response_ids: list[str]) -> None:
+        """The SDK holds every event of every stream until the process ends, though a foreground one has no replay."""
+        for response_id in response_ids:
+            del ended[response_id]
+            await streams.delete(response_id)
 
     async def keep_house() -> None:
         while True:
@@ -53,10 +59,9 @@ def build_host(
                 await asyncio.to_thread(notebook.sweep)
             except OSError as error:
                 logger.error("Expired notes could not be removed: %s", error.strerror)
-            delivered = ended[:]  # after the pause, their last events have gone out
+            delivered = [response_id for response_id, over in ended.items() if over.is_set()]
             await asyncio.sleep(SWEEP_SECONDS)
-            await _drop_events(delivered)
-            del ended[: len(delivered)]
+            await drop_events(delivered)
 
     sdk_lifespan = host.router.lifespan_context
 
@@ -68,13 +73,7 @@ def build_host(
                 yield
         finally:
             housekeeping.cancel()
-            await _drop_events(ended)
+            await drop_events(list(ended))
 
     host.router.lifespan_context = lifespan
     return host
-
-
-async def _drop_events(response_ids: list[str]) -> None:
-    """The SDK holds every event of every stream until the process ends, though a foreground one has no replay."""
-    for response_id in response_ids:
-        await streams.delete(response_id)

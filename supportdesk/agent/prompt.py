@@ -32,7 +32,7 @@ class Prompt:
 
 
 def size(message: Message) -> int:
-    return len(message.text.encode(errors="replace")) + MESSAGE_OVERHEAD
+    return len(message.text.encode()) + MESSAGE_OVERHEAD
 
 
 def build_prompt(conversation: Conversation, notes: Sequence[Note], room: int) -> Prompt:
@@ -87,7 +87,7 @@ def _shorten(message: Message, room: int) -> Message:
     """Keeps both ends: a ticket states its problem at one, and the member's request stands at the other."""
     if size(message) <= room:
         return message
-    data = message.text.encode(errors="replace")
+    data = message.text.encode()
     half = max(0, room - MESSAGE_OVERHEAD - len(CUT)) // 2
     head, tail = data[:half], data[len(data) - half :]
     return Message(message.role, head.decode(errors="ignore") + CUT + tail.decode(errors="ignore"))

@@ -16,14 +16,14 @@ class SettingError(ValueError):
 class AgentSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, protected_namespaces=())
 
-    model_url: str = Field("", pattern=r"^$|^https?://\S+$")
+    model_url: str = Field(default="", pattern=r"^$|^https?://\S+$")
     model: str = ""
-    model_key: str = Field("", repr=False)
-    context_tokens: int | None = Field(None, ge=1024)
-    throttle_wait: float = Field(30, ge=0)
-    model_timeout: float = Field(120, gt=0)
+    model_key: str = Field(default="", repr=False)
+    context_tokens: int | None = Field(default=None, ge=1024)
+    throttle_wait: float = Field(default=30, ge=0)
+    model_timeout: float = Field(default=120, gt=0)
     notes: bool = True
-    word_delay: float = Field(0.02, ge=0)
+    word_delay: float = Field(default=0.02, ge=0)
 
     @classmethod
     def from_env(cls, environ: Mapping[str, str] = os.environ) -> Self:
