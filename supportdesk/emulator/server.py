@@ -125,6 +125,7 @@ def _server_config(listener: socket.socket) -> Config:
     config.bind = [f"fd://{listener.detach()}"]
     config.backlog = 1024
     config.errorlog = logging.getLogger(__name__)
+    config.errorlog.setLevel(logging.WARNING)  # or it announces an address that is not the project endpoint
     config.graceful_timeout = 1
     # Longer than clients keep an idle connection, or a turn could be sent down one that is just closing.
     config.keep_alive_timeout = 300
