@@ -1,0 +1,1 @@
+"""Tenants, their people, and who may act as whom."""

@@ -1,0 +1,1 @@
+"""Conversations, their turns, the queue, and the engine that runs it."""

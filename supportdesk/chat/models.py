@@ -1,0 +1,81 @@
+from django.db import models
+from django.utils import timezone
+
+from supportdesk.chat import limits
+from supportdesk.pools.models import Assistant, Pool, PooledSession
+from tenants.models import Membership, Tenant, TenantOwned
+
+
+class Conversation(TenantOwned):
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="conversations", db_index=False)
+    title = models.CharField(max_length=limits.TITLE_CHARACTERS, blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    asked_at = models.DateTimeField(default=timezone.now, help_text="When its last question was asked.")
+    ready_at = models.DateTimeField(null=True, help_text="Its next turn starts no earlier.")
+
+    write_once = ("member",)
+
+    class Meta:
+        indexes = [models.Index(fields=["member", "-asked_at", "-id"], name="conversations_newest_first")]
+
+    def __str__(self) -> str:
+        return f"Conversation {self.pk}"  # operators see this, so it is never the title
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    COMPLETED = "completed"
+    STOPPED = "stopped"
+    FAILED = "failed"
+
+
+class Turn(TenantOwned):
+    """One question and its reply. While it runs, it is also the lease on a slot of its session.
+
+    `chat.sql` inserts these rows, so a new column needs a `db_default` or NULL.
+    """
+
+    # Each index costs every turn, and one on the tenant would lure SQLite away from `unfinished_turns`.
+    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="+", db_index=False)
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="+", db_index=False)
+    conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="turns", db_index=False)
+    client_id = models.CharField(max_length=limits.CLIENT_ID_CHARACTERS)
+    status = models.CharField(max_length=10, choices=Status, db_default=Status.QUEUED)
+    problem = models.CharField(max_length=40, blank=True, db_default="")
+    problem_detail = models.CharField(max_length=200, blank=True, db_default="")
+    queued_for = models.CharField(max_length=40, blank=True, db_default="")
+    stop_requested = models.BooleanField(db_default=False)
+
+    replaces = models.BigIntegerField(null=True, help_text="The turn that this one retries or edits.")
+    replaced = models.BooleanField(db_default=False)
+    retries = models.PositiveIntegerField(db_default=0)
+    in_chain = models.BooleanField(db_default=False, help_text="A later turn may continue from its response.")
+    response_ids = models.TextField(blank=True, db_default="")  # one for each try, separated by spaces
+
+    pool = models.ForeignKey(Pool, models.SET_NULL, null=True, related_name="+", db_index=False)
+    session = models.ForeignKey(PooledSession, models.SET_NULL, null=True, related_name="+", db_index=False)
+    assistant = models.ForeignKey(Assistant, models.PROTECT, null=True, related_name="+", db_index=False)
+    server = models.CharField(max_length=32, blank=True, db_default="")
+    lease_expires_at = models.DateTimeField(null=True)
+
+    created_at = models.DateTimeField(default=timezone.now)
+    wait_ms = models.PositiveIntegerField(null=True)
+    started_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    seq = models.PositiveIntegerField(db_default=0)
+    text = models.TextField()
+    reply = models.TextField(blank=True, db_default="")
+
+    write_once = ("member", "conversation")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["member", "client_id"], name="client_id_once")]
+        indexes = [
+            models.Index(fields=["conversation", "id"], name="turns_in_order"),
+            models.Index(fields=["tenant", "status"], condition=models.Q(ended_at=None), name="unfinished_turns"),
+        ]
+
+    def __str__(self) -> str:
+        return f"Turn {self.pk}"

@@ -1,0 +1,41 @@
+"""What the socket and the API accept as a question."""
+
+import textwrap
+from typing import Annotated
+
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, Field
+
+from supportdesk.chat import limits
+from tenants.errors import Refused
+from tenants.text import storable
+
+RowId = Annotated[int, Field(ge=0, le=limits.LARGEST_ID)]
+
+
+class Question(BaseModel):
+    client_id: str
+    text: str
+    replaces: RowId | None = None
+
+    def checked(self) -> "Question":
+        if not 0 < len(self.client_id) <= limits.CLIENT_ID_CHARACTERS or not self.client_id.isprintable():
+            message = _("client_id must be 1 to %(most)d printable characters.")
+            raise Refused("invalid", message % {"most": limits.CLIENT_ID_CHARACTERS})
+        if len(self.text) > limits.QUESTION_CHARACTERS:
+            message = _(
+                "The question has %(size)s characters, and the limit is %(most)s. Shorten it and send it again."
+            )
+            raise Refused(
+                "too_long", message % {"size": f"{len(self.text):,}", "most": f"{limits.QUESTION_CHARACTERS:,}"}
+            )
+        if not self.text.strip():
+            raise Refused("empty", _("Type a question first."))
+        return self.model_copy(update={"text": storable(self.text)})
+
+
+def title_for(text: str) -> str:
+    opening = " ".join(text.lstrip()[: limits.TITLE_CHARACTERS * 4].split())
+    if len(opening) <= limits.TITLE_CHARACTERS:
+        return opening
+    return textwrap.wrap(opening, limits.TITLE_CHARACTERS - 1)[0] + "…"

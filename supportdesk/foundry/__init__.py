@@ -1,0 +1,1 @@
+"""The only code that calls Foundry. It knows nothing of Django."""

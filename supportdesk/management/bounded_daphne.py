@@ -1,0 +1,135 @@
+"""Daphne on uvloop, with bounds on the memory that one connection can take. Daphne itself buffers without limit."""
+
+import asyncio
+import json
+import sys
+from collections.abc import Callable
+from typing import Any
+
+if sys.platform != "win32":
+    import uvloop
+
+    asyncio.set_event_loop_policy(uvloop.EventLoopPolicy())  # daphne makes its loop as it is imported
+
+from daphne.server import Server, twisted_loop  # isort: skip
+from daphne.endpoints import build_endpoint_description_strings
+from daphne.http_protocol import HTTPFactory, WebRequest
+from daphne.ws_protocol import WebSocketProtocol
+
+BODY_BYTES = 2 * 2**20
+UPLOAD_BYTES = 50 * 2**20
+UNREAD_BYTES = 8 * 2**20  # in either direction, on one socket
+BACKLOG = 2048
+
+loop: asyncio.AbstractEventLoop = twisted_loop
+
+
+class BoundedRequest(WebRequest):  # type: ignore[misc]
+    _received = 0
+    _refused = False
+
+    def gotLength(self, length: int | None) -> None:
+        is_upload = (self.getHeader(b"content-type") or b"").startswith(b"multipart/form-data")
+        self._limit = UPLOAD_BYTES if is_upload else BODY_BYTES
+        super().gotLength(length)
+        self._check(length or 0)
+
+    def handleContentChunk(self, data: bytes) -> None:
+        self._received += len(data)
+        self._check(self._received)
+        if not self._refused:
+            super().handleContentChunk(data)
+
+    def requestReceived(self, *line: bytes) -> None:
+        if self._refused:
+            self.channel.transport.loseConnection()
+        else:
+            super().requestReceived(*line)
+
+    def _check(self, size: int) -> None:
+        if size <= self._limit or self._refused:
+            return
+        self._refused = True
+        message = f"The request is larger than the limit of {self._limit // 2**20} MiB."
+        body = json.dumps({"error": {"code": "too_large", "message": message}})
+        head = f"HTTP/1.1 413 Content Too Large\r\nContent-Type: application/json\r\nContent-Length: {len(body)}\r\n"
+        self.channel.transport.write(f"{head}Connection: close\r\n\r\n{body}".encode())
+        # Hanging up at once would reset the connection before the client had read why.
+        loop.call_later(5, self.channel.transport.abortConnection)
+
+
+class BoundedHttp(HTTPFactory):  # type: ignore[misc]
+    def buildProtocol(self, addr: Any) -> Any:
+        protocol = super().buildProtocol(addr)
+        protocol.requestFactory = BoundedRequest
+        return protocol
+
+
+class BoundedSocket(WebSocketProtocol):  # type: ignore[misc]
+    """Twisted tells a registered producer when the peer has stopped reading, and when it has caught up."""
+
+    _unread_by_peer: int | None = None
+    _unread_by_us = 0
+
+    def onOpen(self) -> None:
+        super().onOpen()
+        self.transport.unregisterProducer()  # the HTTP channel that this socket began as
+        self.transport.registerProducer(self, True)
+
+    def pauseProducing(self) -> None:
+        self._unread_by_peer = self._unread_by_peer or 0
+
+    def resumeProducing(self) -> None:
+        self._unread_by_peer = None
+
+    def stopProducing(self) -> None:
+        pass
+
+    def sendMessage(self, payload: bytes, *options: Any) -> None:
+        if self._unread_by_peer is not None:
+            self._unread_by_peer += len(payload)
+            if self._unread_by_peer > UNREAD_BYTES:
+                self.dropConnection(abort=True)
+                return
+        super().sendMessage(payload, *options)
+
+    def onMessage(self, payload: bytes, isBinary: bool) -> None:
+        overhead = 300  # roughly what Python spends on a queued frame
+        self._unread_by_us = len(payload) + overhead + (self._unread_by_us if self.application_queue.qsize() else 0)
+        if self._unread_by_us > UNREAD_BYTES:
+            self.dropConnection(abort=True)
+        else:
+            super().onMessage(payload, isBinary)
+
+    def dropConnection(self, abort: bool = False) -> None:
+        self.transport.unregisterProducer()  # Twisted waits for a producer before it closes
+        super().dropConnection(abort)
+
+
+class BoundedServer(Server):  # type: ignore[misc]
+    def __init__(self, application: Any, host: str, port: int, ready: Callable[[], object]) -> None:
+        (endpoint,) = build_endpoint_description_strings(host=host, port=port)
+        super().__init__(
+            application,
+            endpoints=[f"{endpoint}:backlog={BACKLOG}"],
+            signal_handlers=False,
+            request_buffer_size=2**16,
+            websocket_timeout=-1,
+            ready_callable=ready,
+            server_name="",
+        )
+        self.failure = ""
+
+    def listen_success(self, port: Any) -> None:
+        super().listen_success(port)
+        port.factory = BoundedHttp(self)
+        self.ws_factory.protocol = BoundedSocket
+
+    def listen_error(self, failure: Any) -> None:
+        self.failure = failure.getErrorMessage()
+        self.stop()
+
+    def kill_all_applications(self) -> Any:
+        # Daphne expects every connection to have an application, and one that was refused or upgraded has none.
+        self.connections = {key: each for key, each in self.connections.items() if "application_instance" in each}
+        return super().kill_all_applications()

@@ -1,0 +1,99 @@
+"""The life of a server process. Daphne has no ASGI lifespan, so the engine is started and drained here."""
+
+import asyncio
+import contextlib
+import gc
+import signal
+from collections.abc import AsyncIterator, Callable
+
+from django.conf import settings
+from django.core.management import CommandError, call_command
+from django.db import connection
+from django.urls import get_resolver
+
+from supportdesk.asgi import application
+from supportdesk.chat.database import OUTAGES
+from supportdesk.chat.engine import Brief, Engine, no_briefing
+from supportdesk.foundry import credentials
+from supportdesk.foundry.agents import HostedAgent
+from supportdesk.foundry.errors import FoundryError
+from supportdesk.management.bounded_daphne import BoundedServer, loop
+from supportdesk.management.presence import Presence, agree_on_secret_key
+from supportdesk.pools.models import Assistant
+from supportdesk.realtime.consumer import close_revoked_sockets
+from tenants.models import Installation
+
+LAST_WRITES_SECONDS = 3
+
+
+@contextlib.asynccontextmanager
+async def running_engine(*, alone: bool, brief: Brief = no_briefing) -> AsyncIterator[Engine]:
+    """The engine, with the background work that every server does."""
+    engine = Engine(brief)
+    try:
+        await engine.start(alone=alone)
+        engine.spawn(close_revoked_sockets())
+        yield engine
+    finally:
+        await engine.close()
+
+
+class Process:
+    def __init__(self, host: str, port: int, say: Callable[[str], object]) -> None:
+        if settings.AZURE_CREDENTIAL not in credentials.KINDS:
+            raise CommandError(f"SUPPORTDESK_AZURE_CREDENTIAL must be one of {', '.join(credentials.KINDS)}.")
+        self._host, self._port, self._say = host, port, say
+        self._signals: asyncio.Queue[None] = asyncio.Queue()
+
+    def prepare(self, before_migrating: Callable[[], object] = lambda: None) -> None:
+        """Become one of the database's servers, and bring it up to date."""
+        try:
+            self._presence = Presence()
+            with self._presence.starting() as self._alone:
+                before_migrating()
+                call_command("migrate", verbosity=0, skip_checks=True)
+                agree_on_secret_key(alone=self._alone)
+        except OUTAGES as error:
+            raise CommandError(f"The database cannot be used: {error}") from None
+
+    def run(self, brief: Brief = no_briefing) -> None:
+        """Serve until a signal arrives."""
+        tasks: list[asyncio.Task[None]] = []
+        agents = [assistant.agent for assistant in Assistant.objects.all()]
+        get_resolver().url_patterns  # noqa: B018 (import the pages now, not under the first visitor)
+
+        def on_listening() -> None:
+            if server.failure:
+                return
+            host = "127.0.0.1" if self._host in ("0.0.0.0", "::") else self._host
+            address = f"http://{f'[{host}]' if ':' in host else host}:{server.listening_addresses[0][1]}"
+            Installation.objects.update(last_address=address)
+            connection.close()
+            tasks.append(loop.create_task(self._live(settings.PUBLIC_URL or address, agents, brief)))
+            tasks[0].add_done_callback(lambda _: server.stop())
+
+        server = BoundedServer(application, self._host, self._port, on_listening)
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: loop.call_soon_threadsafe(self._signals.put_nowait, None))
+        server.run()
+        if server.failure:
+            raise CommandError(f"{server.failure} Choose another with --port.")
+        tasks[0].result()
+
+    async def _live(self, address: str, agents: list[HostedAgent], brief: Brief) -> None:
+        async with running_engine(alone=self._alone, brief=brief) as engine:
+            for agent in agents:
+                with contextlib.suppress(FoundryError, ValueError):  # its turns will say what is wrong
+                    engine.foundry.prepare(agent)
+            gc.collect()
+            gc.freeze()  # later collections skip all that start-up made, which shortens their pauses
+            self._say(f"Supportdesk is at {address}")
+            await self._signals.get()
+
+            if engine.runners:
+                self._say(f"Letting {len(engine.runners)} running replies finish. Signal again to interrupt them.")
+            drained, hurried = asyncio.create_task(engine.drain()), asyncio.create_task(self._signals.get())
+            await asyncio.wait([drained, hurried], return_when=asyncio.FIRST_COMPLETED)
+            hurried.cancel()
+            engine.interrupt_all()
+            await asyncio.wait([drained], timeout=LAST_WRITES_SECONDS)

@@ -1,0 +1,1 @@
+"""Made-up tenants and people for `supportdesk demo`."""

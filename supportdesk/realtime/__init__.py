@@ -1,0 +1,1 @@
+"""The socket that carries a member's turns."""

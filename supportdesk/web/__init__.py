@@ -1,0 +1,1 @@
+"""Pages: sign-in, the workspace and the tenant console."""

@@ -1,0 +1,60 @@
+"""What the operator's pages share. Each lists its fields, so a new private field stays hidden by default."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest
+
+from tenants.models import TenantOwned
+
+
+class DiscreetAdmin(admin.ModelAdmin[Any]):
+    """Django lets the address filter on any column, with which a hidden value could be guessed letter by letter."""
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        offered = {name for name in (*self.list_filter, self.date_hierarchy) if isinstance(name, str)}
+        return lookup.split("__")[0] in offered and super().lookup_allowed(lookup, value, request)
+
+
+class ReadOnlyAdmin(DiscreetAdmin):
+    show_full_result_count = False
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return self.fields or self.list_display
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+
+class OneTenantForm(forms.ModelForm[Any]):
+    """Says in words what the database would refuse."""
+
+    def clean(self) -> dict[str, Any]:
+        values = super().clean() or {}
+        tenant_id = values["tenant"].pk if values.get("tenant") else self.instance.tenant_id
+        for name, value in list(values.items()):
+            if isinstance(value, TenantOwned) and value.tenant_id != tenant_id:
+                self.add_error(name, f"That belongs to {value.tenant}, another tenant.")
+        return values
+
+    def _get_validation_exclusions(self) -> set[str]:
+        # The tenant is read-only on an existing row, and uniqueness is still per tenant.
+        excluded: set[str] = super()._get_validation_exclusions()  # type: ignore[misc]
+        return excluded - {"tenant"} if self.instance.tenant_id else excluded
+
+
+class TenantOwnedAdmin(DiscreetAdmin):
+    form = OneTenantForm
+    list_filter: Any = ["tenant"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        fixed: Sequence[str] = [name for name in ("tenant", *self.model.write_once) if name in (self.fields or ())]
+        return [*self.readonly_fields, *fixed] if obj else self.readonly_fields

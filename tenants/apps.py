@@ -1,0 +1,12 @@
+from django.apps import AppConfig
+from django.db.models.signals import post_migrate, pre_migrate
+
+
+class TenantsConfig(AppConfig):
+    name = "tenants"
+
+    def ready(self) -> None:
+        from tenants import guards
+
+        pre_migrate.connect(guards.remove_before_migrating, sender=self)
+        post_migrate.connect(guards.install_after_migrating, sender=self)

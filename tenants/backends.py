@@ -1,0 +1,30 @@
+from typing import Any
+
+from django.contrib.auth.backends import ModelBackend
+from django.contrib.auth.hashers import make_password
+from django.db.models import Q
+from django.http import HttpRequest
+
+from tenants.models import User
+from tenants.text import normal_email, storable
+
+
+def user_with_password(name: str, password: str) -> User | None:
+    """Several accounts can bear one email; the password says which is meant."""
+    named = Q(username=storable(name)) | Q(email=normal_email(name))
+    candidates = list(User.objects.filter(named, is_active=True).order_by("pk")) if name.strip() else []
+    if not candidates:
+        make_password(password)  # take as long as a wrong password does
+    return next((user for user in candidates if user.check_password(password)), None)
+
+
+class PasswordBackend(ModelBackend):
+    def authenticate(
+        self, request: HttpRequest | None, username: str | None = None, password: str | None = None, **kwargs: Any
+    ) -> User | None:
+        return user_with_password(username, password) if username and password else None
+
+
+def throttled_name(request: HttpRequest, credentials: dict[str, str] | None) -> str:
+    """Count failures by account, however its name is capitalised."""
+    return normal_email((credentials or {}).get("username") or request.POST.get("username", ""))[:254]

@@ -1,0 +1,128 @@
+import secrets
+from typing import ClassVar
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+from django_scopes import ScopedManager
+
+ScopedToTenant: type[models.Manager] = type(ScopedManager(tenant="tenant_id"))  # type: ignore[type-arg]
+
+
+class Tenant(models.Model):
+    slug = models.SlugField(unique=True, help_text=_("The tenant's name in addresses, as in /t/acme/."))
+    name = models.CharField(max_length=100)
+    suspended = models.BooleanField(default=False)
+    is_demo = models.BooleanField(default=False, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class TenantOwned(models.Model):
+    """A row of one tenant. Reading needs a scope, and `tenants.guards` keeps its references inside the tenant."""
+
+    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="+")
+
+    objects = ScopedToTenant()
+
+    write_once: ClassVar[tuple[str, ...]] = ()  # fields that the database refuses to change once they are set
+
+    class Meta:
+        abstract = True
+
+
+class User(AbstractUser):
+    """Someone who signs in. The email is not unique: anyone's admin can type any address, so it proves nothing."""
+
+    class Meta:
+        indexes = [models.Index(fields=["email"], name="user_email")]
+
+    def __str__(self) -> str:
+        return self.email or self.username
+
+
+class Team(TenantOwned):
+    name = models.CharField(_("name"), max_length=100)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["tenant", "name"], name="team_name_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def new_identity() -> str:
+    return secrets.token_hex(20)
+
+
+class Role(models.TextChoices):
+    AGENT = "agent", _("Support agent")
+    ADMIN = "admin", _("Admin")
+
+
+class Membership(TenantOwned):
+    """One person in one tenant."""
+
+    email = models.EmailField(_("email"))
+    user = models.ForeignKey(User, models.PROTECT, null=True, blank=True, editable=False, related_name="+")
+    role = models.CharField(_("role"), max_length=10, choices=Role, default=Role.AGENT)
+    team = models.ForeignKey(Team, models.SET_NULL, null=True, blank=True, related_name="members")
+    active = models.BooleanField(_("active"), default=True)
+    # What Foundry knows this person as. It never leaves the server.
+    identity = models.CharField(max_length=64, unique=True, default=new_identity, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    write_once = ("user", "identity")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["tenant", "email"], name="member_email_once"),
+            models.UniqueConstraint(fields=["tenant", "user"], name="member_user_once"),
+        ]
+
+    def __str__(self) -> str:
+        return self.email
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == Role.ADMIN
+
+
+class ApiToken(TenantOwned):
+    member = models.ForeignKey(Membership, models.CASCADE, related_name="tokens")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    label = models.CharField(_("label"), max_length=100, blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    write_once = ("member",)
+
+    class Meta:
+        verbose_name = "API token"
+
+    def __str__(self) -> str:
+        return self.label or f"Token {self.pk}"
+
+
+class Invitation(TenantOwned):
+    member = models.OneToOneField(Membership, models.CASCADE, related_name="invitation")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    expires_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"Invitation {self.pk}"
+
+
+class Installation(models.Model):
+    """The one row that the servers on this database must agree on."""
+
+    key_fingerprint = models.CharField(max_length=64, editable=False)
+    last_address = models.URLField(help_text=_("Where links point while no public address is set."))
+
+    def __str__(self) -> str:
+        return self.last_address
