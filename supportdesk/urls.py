@@ -8,3 +8,8 @@ urlpatterns = [
     path("api/v1/", api.urls),
     path("admin/", admin.site.urls),
 ]
+
+handler400 = "supportdesk.web.errors.bad_request"
+handler403 = "supportdesk.web.errors.forbidden"
+handler404 = "supportdesk.web.errors.not_found"
+handler500 = "supportdesk.web.errors.server_error"

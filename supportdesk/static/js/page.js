@@ -1,0 +1,22 @@
+// Behaviour that any page gets from attributes: data-opens="dialog-id", data-closes and data-copies="element-id".
+
+import "./owner.js";
+import { copy } from "./clipboard.js";
+
+document.addEventListener("click", ({ target }) => {
+  const button = target.closest("[data-opens], [data-closes], [data-copies]");
+  if (!button) return;
+  const { opens, copies } = button.dataset;
+  if (opens) document.getElementById(opens).showModal();
+  else if (copies) {
+    const source = document.getElementById(copies);
+    copy(button, source.value ?? source.textContent);
+  } else button.closest("dialog").close();
+});
+
+// Signing in again in another tab changes the CSRF token, and would break the forms of this one.
+document.addEventListener("submit", ({ target }) => {
+  const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
+  const field = target.elements.csrfmiddlewaretoken;
+  if (token && field) field.value = token;
+});
