@@ -13,7 +13,7 @@ from tenants.models import TenantOwned
 class DiscreetAdmin(admin.ModelAdmin[Any]):
     """Django lets the address filter on any column, with which a hidden value could be guessed letter by letter."""
 
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
         offered = {name for name in (*self.list_filter, self.date_hierarchy) if isinstance(name, str)}
         return lookup.split("__")[0] in offered and super().lookup_allowed(lookup, value, request)
 
@@ -53,7 +53,7 @@ class OneTenantForm(forms.ModelForm[Any]):
 
 class TenantOwnedAdmin(DiscreetAdmin):
     form = OneTenantForm
-    list_filter: Any = ["tenant"]
+    list_filter = ["tenant"]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         fixed: Sequence[str] = [name for name in ("tenant", *self.model.write_once) if name in (self.fields or ())]

@@ -1,12 +1,15 @@
 import secrets
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django_scopes import ScopedManager
 
-ScopedToTenant: type[models.Manager] = type(ScopedManager(tenant="tenant_id"))  # type: ignore[type-arg]
+if TYPE_CHECKING:  # django-scopes builds its manager class at run time
+    from django.db.models import Manager as ScopedToTenant
+else:
+    ScopedToTenant = type(ScopedManager(tenant="tenant_id"))
 
 
 class Tenant(models.Model):

@@ -4,13 +4,17 @@ import textwrap
 from typing import Annotated
 
 from django.utils.translation import gettext as _
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from supportdesk.chat import limits
 from tenants.errors import Refused
 from tenants.text import storable
 
-RowId = Annotated[int, Field(ge=0, le=limits.LARGEST_ID)]
+RowId = Annotated[
+    int,
+    Field(ge=0, le=limits.LARGEST_ID),
+    BeforeValidator(lambda value: "" if isinstance(value, bool) else value),  # or `true` would mean row 1
+]
 
 
 class Question(BaseModel):

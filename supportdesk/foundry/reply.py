@@ -108,7 +108,8 @@ class Reply:
         self.input_tokens = int(usage.get("input_tokens") or 0)
         self.output_tokens = int(usage.get("output_tokens") or 0)
         self.output = response.get("output") or []
-        if whole := text_of(self.output):
+        whole = text_of(self.output)
+        if whole and (response.get("status") == "completed" or len(whole) > self._length):
             self._replace(whole)
         if response.get("status") == "incomplete":
             self.incomplete = label((response.get("incomplete_details") or {}).get("reason")) or "unknown"

@@ -39,7 +39,7 @@ class _PacedBody(httpx2.AsyncByteStream):
 
 
 async def read_events(
-    response: httpx2.Response, reply: Reply, timeout: asyncio.Timeout, silence: float, after_read: AfterRead | None
+    response: httpx2.Response, reply: Reply, deadline: asyncio.Timeout, silence: float, after_read: AfterRead | None
 ) -> None:
     loop = asyncio.get_running_loop()
     seen = 0
@@ -50,7 +50,7 @@ async def read_events(
             return
         seen = reply.events
         # Read on past the last event: hanging up early would cancel the response and waste the connection.
-        timeout.reschedule(loop.time() + (CLOSING_SECONDS if reply.finished else silence))
+        deadline.reschedule(loop.time() + (CLOSING_SECONDS if reply.finished else silence))
         if after_read and not reply.finished:
             await after_read(emptied)
 

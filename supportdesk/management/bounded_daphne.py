@@ -107,6 +107,8 @@ class BoundedSocket(WebSocketProtocol):  # type: ignore[misc]
 
 
 class BoundedServer(Server):  # type: ignore[misc]
+    connections: dict[Any, dict[str, Any]]
+
     def __init__(self, application: Any, host: str, port: int, ready: Callable[[], object]) -> None:
         (endpoint,) = build_endpoint_description_strings(host=host, port=port)
         super().__init__(

@@ -28,7 +28,8 @@ class AssistantAdmin(DiscreetAdmin):
 
 @admin.register(Grant)
 class GrantAdmin(TenantOwnedAdmin):
-    fields = list_display = ["assistant", "tenant"]
+    fields = ["tenant", "assistant"]
+    list_display = ["assistant", "tenant"]
 
 
 @admin.register(Checkup)

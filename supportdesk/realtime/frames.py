@@ -53,7 +53,7 @@ def validate(data: dict[str, Any]) -> Frame:
     except (ValidationError, UnicodeError) as error:
         where = error.errors()[0]["loc"] if isinstance(error, ValidationError) else ()
         raise Refused(
-            "invalid", _("The frame's `%(name)s` is missing or wrong.") % {"name": (("type",) + where)[-1]}
+            "invalid", _("The frame's `%(name)s` is missing or wrong.") % {"name": ("type", *where)[-1]}
         ) from None
 
 
