@@ -121,6 +121,7 @@ INSTALLED_APPS = [
     "supportdesk",
     "tenants",
     "supportdesk.pools",
+    "supportdesk.pools.reports",
     "supportdesk.chat",
     "django.contrib.admin",
     "django.contrib.auth",

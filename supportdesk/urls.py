@@ -5,6 +5,12 @@ from supportdesk.api.root import api
 
 urlpatterns = [
     path("", include("supportdesk.web.urls")),
+    path("", include("supportdesk.web.pools.urls")),
+    path("", include("supportdesk.web.reports.urls")),
+    path("", include("supportdesk.web.knowledge.urls")),
+    path("", include("supportdesk.web.people.urls")),
+    path("", include("supportdesk.web.entra.urls")),
+    path("", include("supportdesk.web.privacy.urls")),
     path("api/v1/", api.urls),
     path("admin/", admin.site.urls),
 ]

@@ -5,7 +5,7 @@ from django.contrib.auth.admin import UserAdmin
 from django.http import HttpRequest
 
 from tenants.admin_base import DiscreetAdmin, OneTenantForm, ReadOnlyAdmin, TenantOwnedAdmin
-from tenants.models import ApiToken, Installation, Invitation, Membership, Team, Tenant, User
+from tenants.models import ApiToken, AuditEntry, Installation, Invitation, Membership, Team, Tenant, User
 from tenants.text import normal_email
 
 admin.site.site_header = admin.site.site_title = "Supportdesk operations"
@@ -62,6 +62,13 @@ class ApiTokenAdmin(ReadOnlyAdmin):
 @admin.register(Invitation)
 class InvitationAdmin(ApiTokenAdmin):
     list_display = ["id", "member", "tenant", "expires_at"]
+
+
+@admin.register(AuditEntry)
+class AuditEntryAdmin(ReadOnlyAdmin):
+    list_display = ["at", "tenant", "action", "via", "actor", "operator", "member", "subject"]
+    list_select_related = ["tenant", "actor", "member"]
+    list_filter = ["tenant"]
 
 
 @admin.register(Installation)

@@ -17,7 +17,8 @@ from tenants.models import TenantOwned
 PREFIX = "tenant_guard_"
 PG_FUNCTION = """
 CREATE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-IF {broken} THEN RAISE integrity_constraint_violation USING MESSAGE = '{message}'; END IF; RETURN NEW; END $$
+IF {broken} THEN RAISE integrity_constraint_violation USING MESSAGE = '{message}'; END IF;
+RETURN COALESCE(NEW, OLD); END $$
 """
 
 
@@ -25,13 +26,18 @@ def _owned(model: type[Model]) -> bool:
     return any(field.name == "tenant" for field in model._meta.concrete_fields)
 
 
-def _rules(model: type[Model], write_once: tuple[str, ...]) -> Iterator[tuple[str, str, str]]:
+def _rules(model: type[Model], declared: type[TenantOwned]) -> Iterator[tuple[str, str, str]]:
     """Yield (event, condition that breaks the rule, message)."""
     differs = "IS NOT" if connection.vendor == "sqlite" else "IS DISTINCT FROM"
     fields: tuple[Field[Any, Any], ...] = model._meta.concrete_fields
-    fixed = [field.column for field in fields if field.name in ("tenant", *write_once)]
+    fixed = [field.column for field in fields if field.name in ("tenant", *declared.write_once)]
     changed = " OR ".join(f'(OLD."{name}" IS NOT NULL AND NEW."{name}" {differs} OLD."{name}")' for name in fixed)
     yield f"UPDATE OF {', '.join(map(str, fixed))}", changed, "this field cannot change once it is set"
+
+    if declared.append_only:
+        yield "UPDATE", "TRUE", "this table is append-only"
+        purging = "EXISTS (SELECT 1 FROM tenants_tenant WHERE id = OLD.tenant_id AND purging)"
+        yield "DELETE", f"NOT {purging}", "this table is append-only"
 
     targets = {
         str(field.column): field.related_model._meta.db_table
@@ -49,11 +55,11 @@ def _rules(model: type[Model], write_once: tuple[str, ...]) -> Iterator[tuple[st
 
 def _wanted(apps: Apps) -> dict[str, list[str]]:
     """The statements that make each trigger, by a name that changes whenever they do."""
-    write_once = {m._meta.db_table: m.write_once for m in current_apps.get_models() if issubclass(m, TenantOwned)}
+    declared = {m._meta.db_table: m for m in current_apps.get_models() if issubclass(m, TenantOwned)}
     triggers = {}
     for model in filter(_owned, apps.get_models()):
         table = model._meta.db_table
-        for event, broken, message in _rules(model, write_once.get(table, ())):
+        for event, broken, message in _rules(model, declared.get(table, TenantOwned)):
             name = PREFIX + hashlib.sha256(f"{table}{event}{broken}".encode()).hexdigest()[:16]
             head = f'CREATE TRIGGER {name} BEFORE {event} ON "{table}" FOR EACH ROW'
             triggers[name] = (

@@ -3,6 +3,7 @@ from collections.abc import Awaitable, Callable
 from django.http import HttpRequest, HttpResponse
 from django.utils.decorators import async_only_middleware
 
+from tenants.audit import Via, acting
 from tenants.scope import across_tenants
 
 Handler = Callable[[HttpRequest], Awaitable[HttpResponse]]
@@ -10,12 +11,16 @@ Handler = Callable[[HttpRequest], Awaitable[HttpResponse]]
 
 @async_only_middleware
 def operator_scope(get_response: Handler) -> Handler:
-    """The admin site spans tenants. Its templates query as they render, which is after the view has returned."""
+    """Names the request's actor for the audit log, and lets the admin site span tenants.
+
+    The admin's templates query as they render, which is after its views have returned.
+    """
 
     async def middleware(request: HttpRequest) -> HttpResponse:
         if not request.path_info.startswith("/admin/"):
-            return await get_response(request)
-        with across_tenants():
+            with acting(Via.API if request.path_info.startswith("/api/") else Via.PAGE, request):
+                return await get_response(request)
+        with acting(Via.ADMIN_SITE, request), across_tenants():
             return await get_response(request)
 
     return middleware

@@ -1,21 +1,29 @@
 import secrets
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_scopes import ScopedManager
 
 if TYPE_CHECKING:  # django-scopes builds its manager class at run time
-    from django.db.models import Manager as ScopedToTenant
+    from django.db.models import Manager as Scoped
 else:
-    ScopedToTenant = type(ScopedManager(tenant="tenant_id"))
+    Scoped = type(ScopedManager(tenant="tenant_id"))
+
+Row = TypeVar("Row", bound=models.Model)
+
+
+class ScopedToTenant(Scoped[Row]):
+    """Gives the rows of the tenant in scope, and raises outside any scope."""
 
 
 class Tenant(models.Model):
     slug = models.SlugField(unique=True, help_text=_("The tenant's name in addresses, as in /t/acme/."))
     name = models.CharField(max_length=100)
     suspended = models.BooleanField(default=False)
+    purging = models.BooleanField(default=False, editable=False)  # only then may its audit log be deleted
     is_demo = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -34,6 +42,7 @@ class TenantOwned(models.Model):
     objects = ScopedToTenant()
 
     write_once: ClassVar[tuple[str, ...]] = ()  # fields that the database refuses to change once they are set
+    append_only: ClassVar[bool] = False  # the database refuses to change or delete its rows
 
     class Meta:
         abstract = True
@@ -119,6 +128,28 @@ class Invitation(TenantOwned):
 
     def __str__(self) -> str:
         return f"Invitation {self.pk}"
+
+
+class AuditEntry(TenantOwned):
+    """People are named by reference, so that erasing one needs no change here."""
+
+    at = models.DateTimeField(default=timezone.now)
+    action = models.CharField(max_length=60)
+    via = models.CharField(max_length=20)
+    actor = models.ForeignKey(Membership, models.RESTRICT, null=True, related_name="+")
+    operator = models.CharField(max_length=150, blank=True)
+    member = models.ForeignKey(Membership, models.RESTRICT, null=True, related_name="+")
+    subject = models.CharField(max_length=300, blank=True)
+    details = models.JSONField(default=dict)
+
+    append_only = True
+
+    class Meta:
+        verbose_name_plural = "audit entries"
+        indexes = [models.Index(fields=["tenant", "-id"], name="audit_newest_first")]
+
+    def __str__(self) -> str:
+        return self.action
 
 
 class Installation(models.Model):

@@ -1,9 +1,11 @@
+import contextlib
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
+from tenants.audit import Via, acting
 from tenants.errors import Refused
 
 
@@ -19,7 +21,8 @@ class DeskCommand(BaseCommand):
             if executor.migration_plan(executor.loader.graph.leaf_nodes()):
                 raise CommandError("The database is not up to date. Run `supportdesk migrate` first.")
         try:
-            return super().execute(*args, **options)
+            with acting(Via.COMMAND) if self.needs_tables else contextlib.nullcontext():
+                return super().execute(*args, **options)
         except Refused as refusal:
             raise CommandError(refusal.message) from None
 

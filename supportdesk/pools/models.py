@@ -1,9 +1,11 @@
 import secrets
+from decimal import Decimal
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from supportdesk.foundry.agents import AGENT_NAME, HostedAgent, check_endpoint
 from supportdesk.pools.policy import STRATEGIES, Limits
@@ -28,6 +30,12 @@ def between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
     return [MinValueValidator(low), MaxValueValidator(high)]
 
 
+def price(meaning: StrOrPromise, default: str = "0") -> "models.DecimalField[Decimal | str, Decimal]":
+    return models.DecimalField(
+        max_digits=12, decimal_places=4, default=Decimal(default), validators=[MinValueValidator(0)], help_text=meaning
+    )
+
+
 class Assistant(models.Model):
     """A Foundry hosted agent. Only operators define them, because the desk's Azure token goes to the endpoint."""
 
@@ -38,6 +46,11 @@ class Assistant(models.Model):
     idle_timeout = models.PositiveIntegerField(
         default=900, validators=between(1, 14_400), help_text=_("Seconds that its sessions stay awake after a turn.")
     )
+    # For estimates only. The default is Foundry's list price for its smallest session.
+    currency = models.CharField(max_length=3, default="USD")
+    session_hour_price = price(_("For one session that is awake for an hour."), default="0.0615")
+    input_token_price = price(_("For a million tokens sent to the model."))
+    output_token_price = price(_("For a million tokens written by the model."))
     blocked = models.BooleanField(
         default=False, editable=False, help_text=_("It failed the isolation test, and takes no turns until it passes.")
     )

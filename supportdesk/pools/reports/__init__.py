@@ -1,0 +1,1 @@
+"""What pools did and what it cost."""
