@@ -2,6 +2,7 @@
 
 import "./owner.js";
 import { copy } from "./clipboard.js";
+import { csrfToken } from "./csrf.js";
 
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-opens], [data-closes], [data-copies]");
@@ -16,7 +17,7 @@ document.addEventListener("click", ({ target }) => {
 
 // Signing in again in another tab changes the CSRF token, and would break the forms of this one.
 document.addEventListener("submit", ({ target }) => {
-  const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
+  const token = csrfToken();
   const field = target.elements.csrfmiddlewaretoken;
   if (token && field) field.value = token;
 });

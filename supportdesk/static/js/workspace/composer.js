@@ -1,0 +1,106 @@
+// The box in which questions are written. It always holds the open conversation's draft.
+
+import { config } from "./config.js";
+import { threadPages } from "./conversations.js";
+import { byId, isComposing, setText } from "./dom.js";
+import { draftOf, keepDraft } from "./drafts.js";
+import { on } from "./events.js";
+import { stop } from "./live.js";
+import { ask, isStored } from "./outbox.js";
+import { openKey, rename } from "./router.js";
+import { follow } from "./scrolling.js";
+import { unfinishedIn } from "./turns.js";
+
+const LIMIT = config.questionCharacters;
+// A little too much can be trimmed in the box. Far too much would freeze the page while it is laid out.
+const LARGEST_PASTE = 2 * LIMIT;
+
+const form = byId("composer");
+const box = byId("question");
+const hasKeyboard = matchMedia("(pointer: fine), (pointer: none)");
+const numbers = new Intl.NumberFormat(document.documentElement.lang);
+
+/** As the server counts, in which an emoji is one. */
+const charactersIn = (text) => text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0);
+const withSizes = (message, size) => interpolate(message, { size: numbers.format(size), most: numbers.format(LIMIT) }, true);
+
+function lengthProblem() {
+  const size = box.value.length > LIMIT ? charactersIn(box.value) : 0;
+  const message = gettext("The question has %(size)s characters, and the limit is %(most)s. Shorten it to send it.");
+  return size > LIMIT ? withSizes(message, size) : "";
+}
+
+function draw(problem) {
+  const tooLong = lengthProblem();
+  setText(byId("composer-problem-text"), problem || tooLong);
+  byId("composer-problem").hidden = !(problem || tooLong);
+  byId("send").disabled = Boolean(tooLong) || !box.value.trim();
+}
+
+function showDraft() {
+  const { text, problem } = draftOf(openKey);
+  if (box.value !== text) box.value = text;
+  draw(problem);
+}
+
+function typed() {
+  keepDraft(openKey, box.value);
+  draw();
+}
+
+function stoppable() {
+  const turns = unfinishedIn(openKey).filter((turn) => !turn.stopping);
+  return turns.find((turn) => turn.status === "running");
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const text = box.value;
+  if (!text.trim() || lengthProblem()) return;
+  keepDraft(openKey, ""); // first, to make room for the question
+  rename(ask(openKey, text));
+  showDraft();
+  follow();
+  box.focus();
+});
+
+box.addEventListener("input", typed);
+box.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
+  if (!hasKeyboard.matches && !event.ctrlKey && !event.metaKey) return; // a phone has no other way to break a line
+  event.preventDefault();
+  form.requestSubmit();
+});
+box.addEventListener("beforeinput", (event) => {
+  const added = event.data ?? event.dataTransfer?.getData("text/plain") ?? "";
+  const kept = box.value.length - (box.selectionEnd - box.selectionStart);
+  if (added.length < 2 || kept + added.length <= LARGEST_PASTE) return;
+  event.preventDefault();
+  const message = gettext("That text was not added: it has %(size)s characters, and a question's limit is %(most)s. Paste only the part that matters.");
+  draw(withSizes(message, charactersIn(added)));
+});
+
+byId("stop").addEventListener("click", () => {
+  const turn = stoppable();
+  if (turn) stop(turn.id);
+  box.focus();
+});
+
+for (const suggestion of document.querySelectorAll("[data-suggests]")) {
+  suggestion.addEventListener("click", () => {
+    box.value = [box.value, suggestion.dataset.suggests].filter(Boolean).join("\n");
+    typed();
+    box.focus();
+  });
+}
+
+on("turn open thread", () => {
+  byId("stop").hidden = !stoppable();
+  form.hidden = isStored(openKey) && threadPages(openKey).state === "missing" && !box.value;
+});
+on("draft", (key) => key === openKey && showDraft());
+on("open", (key, moved) => {
+  showDraft();
+  box.disabled = false; // until now, anything typed would have been overwritten by the draft
+  if (moved && hasKeyboard.matches) box.focus();
+});

@@ -1,0 +1,18 @@
+// How the modules that hold state tell those that draw it.
+//
+//   turn (turn, earlier)   a turn is new or has changed state     text (turn)   its reply has grown
+//   thread (key)           a page of turns has loaded or failed   list          the conversations have changed
+//   outbox                 unsent questions have changed          draft (key)   a draft changed, not by typing
+//   open (key, moved)      another conversation is on screen      frame (frame) the server sent a frame
+//   connection (state)     see socket.js                          storage       something is, or is no longer, unsaved
+//   unread                 a finished reply has been seen
+
+const listeners = new Map();
+
+export function on(names, listener) {
+  for (const name of names.split(" ")) listeners.set(name, [...(listeners.get(name) ?? []), listener]);
+}
+
+export function emit(name, ...details) {
+  for (const listener of listeners.get(name) ?? []) listener(...details);
+}

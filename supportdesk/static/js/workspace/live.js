@@ -1,0 +1,51 @@
+// Applies the socket's frames, and repairs what a gap, a silence or a lost socket left out.
+
+import { doubtThreads, ensureFresh, listPages } from "./conversations.js";
+import { on } from "./events.js";
+import { acknowledge, isStored } from "./outbox.js";
+import { openKey } from "./router.js";
+import * as socket from "./socket.js";
+import { accept, allTurns, amend, append, forget, turnById, unfinished } from "./turns.js";
+
+const SILENCE_MS = 5_000;
+const TICK_MS = 1_000;
+
+const justSynced = new Set(); // every delta after a gap would otherwise ask again
+
+function sync(id) {
+  if (!justSynced.has(id) && socket.send({ type: "sync", turn: id })) justSynced.add(id);
+}
+
+export function stop(id) {
+  amend(id, { stopping: true });
+  socket.send({ type: "stop", turn: id });
+}
+
+on("frame", (frame) => {
+  if (frame.type === "turn") {
+    accept(frame.turn, { live: true });
+    acknowledge(frame.turn); // even a state too old to show proves that the question is stored
+  } else if (frame.type === "delta" && !append(frame)) sync(frame.turn);
+  else if (frame.type === "waiting" && turnById(frame.turn)?.status === "queued") {
+    amend(frame.turn, { waiting: frame.waiting });
+  } else if (frame.type === "error" && frame.code === "not_found") forget(frame.turn);
+});
+
+on("connection", (state) => {
+  if (state !== "ready") return;
+  justSynced.clear();
+  for (const turn of allTurns()) if (unfinished.has(turn.id) || turn.error?.code === "interrupted") sync(turn.id);
+  doubtThreads();
+  listPages.refresh();
+  if (isStored(openKey)) ensureFresh(openKey);
+});
+
+setInterval(() => {
+  justSynced.clear();
+  for (const turn of unfinished.values()) {
+    if (turn.stopping) socket.send({ type: "stop", turn: turn.id }); // until it has ended, whatever became of the first
+    if (Date.now() - turn.heardAt < SILENCE_MS) continue;
+    turn.heardAt = Date.now();
+    sync(turn.id);
+  }
+}, TICK_MS);

@@ -1,0 +1,52 @@
+// The open conversation's turns.
+
+import { threadPages } from "./conversations.js";
+import { arrange, byId, loadsMore, paced } from "./dom.js";
+import { on } from "./events.js";
+import { isStored, unsentIn } from "./outbox.js";
+import { openKey } from "./router.js";
+import { follow, keepingPlace } from "./scrolling.js";
+import { TurnView } from "./turn-view.js";
+import { turnsIn } from "./turns.js";
+
+const VIEWS_KEPT = 600; // beyond those on screen, so that switching back draws nothing again
+const container = byId("turns");
+const views = new Map(); // by client_id, which a question has before and after it is stored
+
+function viewOf({ client_id }) {
+  const view = views.get(client_id) ?? new TurnView();
+  views.delete(client_id);
+  views.set(client_id, view); // last in the map, so last to be dropped
+  return view;
+}
+
+function draw() {
+  const pages = isStored(openKey) ? threadPages(openKey) : { state: "loaded", oldest: 0 };
+  const stored = pages.state === "missing" ? [] : turnsIn(openKey).filter((turn) => turn.id >= pages.oldest);
+  const unsent = unsentIn(openKey).filter(({ client_id }) => !stored.some((turn) => turn.client_id === client_id));
+  const turns = [...stored, ...unsent.map((question) => ({ ...question, status: "unsent" }))];
+  const replaced = new Set(turns.map((turn) => turn.replaces));
+  keepingPlace(container.firstElementChild, () => {
+    const elements = turns.map((turn) => {
+      const view = viewOf(turn);
+      view.draw(turn, Boolean(turn.replaced || (turn.id && replaced.has(turn.id))));
+      return view.root;
+    });
+    arrange(container, elements);
+    byId("older-turns").hidden = !pages.before;
+    byId("thread-empty").hidden = pages.state !== "loaded" || turns.length > 0;
+    byId("thread-missing").hidden = pages.state !== "missing";
+    byId("thread-failed").hidden = pages.state !== "failed";
+  });
+  for (const id of [...views.keys()].slice(0, -(turns.length + VIEWS_KEPT))) views.delete(id);
+}
+
+const drawSoon = paced(draw);
+
+on("turn text", (turn) => turn.key === openKey && drawSoon());
+on("thread outbox connection", drawSoon);
+on("open", (key, moved) => {
+  draw();
+  if (moved) follow();
+});
+loadsMore(byId("older-turns"), () => isStored(openKey) && threadPages(openKey).loadOlder());
