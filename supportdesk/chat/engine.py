@@ -78,7 +78,7 @@ class Engine:
 
     @property
     def healthy(self) -> bool:
-        return self.heartbeat.database_is_up and not self.draining
+        return self.database.is_up and not self.draining
 
     @property
     def claimant(self) -> str | None:

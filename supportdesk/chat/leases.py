@@ -1,12 +1,13 @@
 """What each server does to the database about once a second, whether or not anything told it to."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import timedelta
 from types import SimpleNamespace
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import BooleanField, ExpressionWrapper, Q
+from django.db.models import BooleanField, ExpressionWrapper, Max, Q
 from django.db.models.functions import Now
 
 from supportdesk.chat import limits, sql, wording
@@ -57,17 +58,31 @@ def unfinished_turns() -> list[Unfinished]:
         return [Unfinished(*row) for row in turns.values_list(*Unfinished._fields)]
 
 
+def latest_turn() -> int:
+    with across_tenants():
+        return Turn.objects.aggregate(latest=Max("pk"))["latest"] or 0
+
+
+def members_of_turns_after(turn_id: int) -> dict[int, int]:
+    with across_tenants():
+        return dict(Turn.objects.filter(pk__gt=turn_id).values_list("pk", "member"))
+
+
 def states_of(turn_ids: list[int]) -> list[TurnState]:
     with across_tenants():
         return [TurnState.of(turn) for turn in Turn.objects.filter(pk__in=turn_ids).order_by("pk")]
 
 
-def interrupt_abandoned(tenant: int, server: str | None, *, even_if_leased: bool = False) -> Changes:
-    """End the turns of servers that died, keeping their text so far, and hand their slots on."""
+def interrupt_abandoned(tenant: int, server: str | None, expired: Collection[int] | None) -> Changes:
+    """End the turns of servers that died, keeping their text so far, and hand their slots on.
+
+    Only those that were seen to have `expired`, since living servers' leases also run out while all wait for the lock.
+    None means every running turn.
+    """
     changes = Changes(tenant)
     with locked_tenant(tenant) as now:
         running = Turn.objects.filter(ended_at=None, status=Status.RUNNING)
-        abandoned = running if even_if_leased else running.filter(lease_expires_at__lt=now)
+        abandoned = running if expired is None else running.filter(pk__in=expired, lease_expires_at__lt=now)
         for turn in abandoned.select_for_update().order_by("pk").only("server", "stop_requested"):
             ending = Ending(Status.STOPPED) if turn.stop_requested else Ending(Status.FAILED, wording.INTERRUPTED)
             end_turn(changes, turn.pk, turn.server, ending, now)
@@ -78,9 +93,10 @@ def interrupt_abandoned(tenant: int, server: str | None, *, even_if_leased: bool
 def adopt(tenant: int, turn_id: int) -> Changes:
     """Pick up a turn that this server claimed without hearing so, because the connection broke during the commit."""
     changes = Changes(tenant)
-    with locked_tenant(tenant):
-        turns = Turn.objects.filter(pk=turn_id, status=Status.RUNNING).select_related("member", "assistant", "session")
-        for turn in turns:
+    with locked_tenant(tenant) as now:
+        turns = Turn.objects.filter(pk=turn_id, status=Status.RUNNING)
+        turns.update(lease_expires_at=now + timedelta(seconds=limits.LEASE_SECONDS))
+        for turn in turns.select_related("member", "assistant", "session"):
             assert turn.assistant
             assert turn.session
             caller = Caller(turn.assistant.agent, turn.member.identity)

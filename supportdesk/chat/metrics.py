@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from django.db.models import Count
-from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessCollector
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
@@ -25,6 +25,8 @@ QUEUE_WAIT = Histogram("supportdesk_queue_wait_seconds", "Waiting for a slot.", 
 FIRST_TEXT = Histogram(
     "supportdesk_first_text_seconds", "From having a slot to the first text.", buckets=SECONDS, registry=registry
 )
+DATABASE_UP = Gauge("supportdesk_database_up", "Whether this server can use the database.", registry=registry)
+REDIS_UP = Gauge("supportdesk_redis_up", "Whether this server is connected to Redis.", registry=registry)
 
 
 def record_ending(figures: Json) -> None:
@@ -59,4 +61,5 @@ class InstallationGauges(Collector):
         yield GaugeMetricFamily("supportdesk_turns_running", "Turns that hold a slot.", counts.get(Status.RUNNING, 0))
 
 
-registry.register(InstallationGauges())
+installation = CollectorRegistry()  # apart, so that a server's own figures can be read during an outage
+installation.register(InstallationGauges())

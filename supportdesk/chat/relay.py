@@ -52,6 +52,8 @@ class Relay:
             try:
                 async with asyncio.timeout(SILENCE_SECONDS):
                     self._channel = await self._layer.new_channel()
+                if reported:
+                    log.warning("redis available again")
                 self._steps, self.connected, reported = asyncio.Queue(), True, False
                 for group in self._groups:
                     self._later(lambda group=group: self._layer.group_add(group, self._channel))  # type: ignore[misc]

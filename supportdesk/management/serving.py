@@ -3,7 +3,9 @@
 import asyncio
 import contextlib
 import gc
+import os
 import signal
+import threading
 from collections.abc import AsyncIterator, Callable
 
 from django.conf import settings
@@ -17,13 +19,15 @@ from supportdesk.chat.engine import Brief, Engine, no_briefing
 from supportdesk.foundry import credentials
 from supportdesk.foundry.agents import HostedAgent
 from supportdesk.foundry.errors import FoundryError
-from supportdesk.management.bounded_daphne import BoundedServer, loop
-from supportdesk.management.presence import Presence, agree_on_secret_key
+from supportdesk.management.bounded_daphne import BoundedRequest, BoundedServer, loop
+from supportdesk.management.presence import Presence
 from supportdesk.pools.models import Assistant
 from supportdesk.realtime.consumer import close_revoked_sockets
 from tenants.models import Installation
 
 LAST_WRITES_SECONDS = 3
+LAST_REQUESTS_SECONDS = 5
+EXIT_SECONDS = 3
 
 
 @contextlib.asynccontextmanager
@@ -49,10 +53,9 @@ class Process:
         """Become one of the database's servers, and bring it up to date."""
         try:
             self._presence = Presence()
-            with self._presence.starting() as self._alone:
+            with self._presence.starting():
                 before_migrating()
                 call_command("migrate", verbosity=0, skip_checks=True)
-                agree_on_secret_key(alone=self._alone)
         except OUTAGES as error:
             raise CommandError(f"The database cannot be used: {error}") from None
 
@@ -72,7 +75,7 @@ class Process:
             tasks.append(loop.create_task(self._live(settings.PUBLIC_URL or address, agents, brief)))
             tasks[0].add_done_callback(lambda _: server.stop())
 
-        server = BoundedServer(application, self._host, self._port, on_listening)
+        self._server = server = BoundedServer(application, self._host, self._port, on_listening)
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(self._signals.put_nowait, None))
         server.run()
@@ -81,7 +84,8 @@ class Process:
         tasks[0].result()
 
     async def _live(self, address: str, agents: list[HostedAgent], brief: Brief) -> None:
-        async with running_engine(alone=self._alone, brief=brief) as engine:
+        # With Redis another server may have begun a turn at any moment, so only leases can tell who is dead.
+        async with running_engine(alone=not self._presence.shared, brief=brief) as engine:
             for agent in agents:
                 with contextlib.suppress(FoundryError, ValueError):  # its turns will say what is wrong
                     engine.foundry.prepare(agent)
@@ -92,8 +96,27 @@ class Process:
 
             if engine.runners:
                 self._say(f"Letting {len(engine.runners)} running replies finish. Signal again to interrupt them.")
-            drained, hurried = asyncio.create_task(engine.drain()), asyncio.create_task(self._signals.get())
+            drained, hurried = asyncio.create_task(self._drain(engine)), asyncio.create_task(self._signals.get())
             await asyncio.wait([drained, hurried], return_when=asyncio.FIRST_COMPLETED)
             hurried.cancel()
             engine.interrupt_all()
             await asyncio.wait([drained], timeout=LAST_WRITES_SECONDS)
+            drained.cancel()
+            _exit_soon()
+
+    async def _drain(self, engine: Engine) -> None:
+        await engine.drain()
+        requests = [
+            details["application_instance"]
+            for protocol, details in self._server.connections.items()
+            if isinstance(protocol, BoundedRequest) and "application_instance" in details
+        ]
+        if requests:
+            await asyncio.wait(requests, timeout=LAST_REQUESTS_SECONDS)
+
+
+def _exit_soon() -> None:
+    """Python waits for its threads before it exits, and one may be waiting for a database that is frozen."""
+    timer = threading.Timer(EXIT_SECONDS, os._exit, [0])
+    timer.daemon = True
+    timer.start()
