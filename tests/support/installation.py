@@ -15,14 +15,21 @@ from tests.support.services import eventually, free_port
 COMMAND = str(Path(sys.executable).with_name("supportdesk"))
 
 
-def setup_file(endpoint, members, **pool):
-    """The tenant `acme`, whose members m0@acme.example, m1@... share one pool."""
+def assistant_table(endpoint):
+    return f'[[assistants]]\nname = "support"\nproject_endpoint = "{endpoint}"\nagent_name = "support"\n'
+
+
+def tenant_tables(slug, members, **pool):
+    """A tenant whose members m0@SLUG.example, m1@... share one pool."""
     return (
-        f'[[assistants]]\nname = "support"\nproject_endpoint = "{endpoint}"\nagent_name = "support"\n'
-        '[[tenants]]\nslug = "acme"\n[[tenants.pools]]\nname = "general"\nassistant = "support"\ndefault = true\n'
+        f'[[tenants]]\nslug = "{slug}"\n[[tenants.pools]]\nname = "general"\nassistant = "support"\ndefault = true\n'
         + "".join(f"{key} = {json.dumps(value)}\n" for key, value in pool.items())
-        + "".join(f'[[tenants.members]]\nemail = "m{number}@acme.example"\n' for number in range(members))
+        + "".join(f'[[tenants.members]]\nemail = "m{number}@{slug}.example"\n' for number in range(members))
     )
+
+
+def setup_file(endpoint, members, **pool):
+    return assistant_table(endpoint) + tenant_tables("acme", members, **pool)
 
 
 class Server:
@@ -42,6 +49,13 @@ class Server:
     def wait_until_healthy(self):
         eventually(lambda: self.health() == 200, 90)
         return self
+
+    def refusal(self):
+        """What it said as it refused to start."""
+        assert self.process.wait(90) == 1
+        said = self.log.read_text()
+        assert "Traceback" not in said
+        return said
 
     def kill(self):
         self.process.kill()
@@ -65,13 +79,17 @@ class Installation(contextlib.ExitStack):
         assert not check or done.returncode == 0, done.stdout + done.stderr
         return done
 
-    def set_up(self, endpoint, members=1, **pool):
-        (self.folder / "setup.toml").write_text(setup_file(endpoint, members, **pool))
+    def apply(self, text):
+        (self.folder / "setup.toml").write_text(text)
         self.run("migrate")
         self.run("apply", "setup.toml")
-        self.tokens = self.run(
-            "token", "acme", *(f"m{number}@acme.example" for number in range(members))
-        ).stdout.split()
+
+    def issue_tokens(self, slug, members):
+        return self.run("token", slug, *(f"m{number}@{slug}.example" for number in range(members))).stdout.split()
+
+    def set_up(self, endpoint, members=1, **pool):
+        self.apply(setup_file(endpoint, members, **pool))
+        self.tokens = self.issue_tokens("acme", members)
 
     def launch(self, command="serve", port=None, **env):
         server = Server(self, command, port or free_port(), self.env | env)

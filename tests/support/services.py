@@ -1,5 +1,6 @@
 """Private PostgreSQL and Redis servers on loopback, started from whatever is installed."""
 
+import contextlib
 import os
 import shutil
 import signal
@@ -11,6 +12,7 @@ import uuid
 from pathlib import Path
 
 import psycopg
+from psycopg.rows import dict_row
 
 
 def free_port():
@@ -31,6 +33,27 @@ def eventually(check, seconds=15):
 def is_listening(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def query(url, statement, *values):
+    with psycopg.connect(url, row_factory=dict_row) as connection:
+        return connection.execute(statement, values).fetchall()
+
+
+@contextlib.contextmanager
+def frozen(*pids):
+    """The processes keep their connections open, and answer nothing."""
+
+    def send(number):
+        for pid in pids:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, number)
+
+    send(signal.SIGSTOP)
+    try:
+        yield
+    finally:
+        send(signal.SIGCONT)
 
 
 def postgres_programs():
@@ -71,6 +94,9 @@ class Postgres:
         except psycopg.OperationalError:
             return False
         return True
+
+    def frozen(self):
+        return frozen(self.process.pid, *(row["pid"] for row in query(self.url(), "SELECT pid FROM pg_stat_activity")))
 
     def stop(self, *, crash=False):
         self.process.send_signal(signal.SIGQUIT if crash else signal.SIGINT)

@@ -1,0 +1,1 @@
+"""Real server processes, and what happens when they or their services fail."""
