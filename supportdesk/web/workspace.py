@@ -11,11 +11,14 @@ from django.views.decorators.http import require_safe
 from supportdesk.chat import limits
 from supportdesk.web.doorway import TenantRequest, member_page
 
+SHARED_MODULES = ["js/clipboard.js", "js/csrf.js", "js/owner.js"]
+
 
 @cache
 def _modules() -> list[str]:
     """Named in the page, so that the browser fetches them together instead of import by import."""
-    return sorted(f"js/workspace/{path.name}" for path in (settings.PACKAGE_DIR / "static/js/workspace").glob("*.js"))
+    static = settings.PACKAGE_DIR / "static"
+    return [*SHARED_MODULES, *sorted(f"js/workspace/{path.name}" for path in static.glob("js/workspace/*.js"))]
 
 
 @member_page

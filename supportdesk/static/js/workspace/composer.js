@@ -1,6 +1,6 @@
 // The box in which questions are written. It always holds the open conversation's draft.
 
-import { config } from "./config.js";
+import { config, locale } from "./config.js";
 import { threadPages } from "./conversations.js";
 import { byId, isComposing, setText } from "./dom.js";
 import { draftOf, keepDraft } from "./drafts.js";
@@ -18,7 +18,7 @@ const LARGEST_PASTE = 2 * LIMIT;
 const form = byId("composer");
 const box = byId("question");
 const hasKeyboard = matchMedia("(pointer: fine), (pointer: none)");
-const numbers = new Intl.NumberFormat(document.documentElement.lang);
+const numbers = new Intl.NumberFormat(locale);
 
 /** As the server counts, in which an emoji is one. */
 const charactersIn = (text) => text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0);
@@ -48,10 +48,7 @@ function typed() {
   draw();
 }
 
-function stoppable() {
-  const turns = unfinishedIn(openKey).filter((turn) => !turn.stopping);
-  return turns.find((turn) => turn.status === "running");
-}
+const stoppable = () => unfinishedIn(openKey).find((turn) => turn.status === "running" && !turn.stopping);
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();

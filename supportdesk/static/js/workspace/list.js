@@ -1,6 +1,7 @@
 // The sidebar's conversations, newest first.
 
 import { unread } from "./attention.js";
+import { locale } from "./config.js";
 import { conversations, ensureFresh, listPages, titleFor } from "./conversations.js";
 import { arrange, byId, fromTemplate, loadsMore, paced, setText } from "./dom.js";
 import { draftKeys, draftOf } from "./drafts.js";
@@ -10,9 +11,8 @@ import { openKey, urlOf } from "./router.js";
 import { unfinishedIn } from "./turns.js";
 
 const container = byId("conversations");
-const language = document.documentElement.lang;
-const timeOfDay = new Intl.DateTimeFormat(language, { timeStyle: "short" });
-const dayOfYear = new Intl.DateTimeFormat(language, { month: "short", day: "numeric" });
+const timeOfDay = new Intl.DateTimeFormat(locale, { timeStyle: "short" });
+const dayOfYear = new Intl.DateTimeFormat(locale, { month: "short", day: "numeric" });
 
 let rows = new Map(); // by key, in the order shown
 let isUnderPointer = false;

@@ -1,6 +1,7 @@
 // Draws one question and its reply. An unsent question is drawn as a turn whose status is "unsent".
 
 import { copy } from "../clipboard.js";
+import { locale } from "./config.js";
 import { fromTemplate, setText } from "./dom.js";
 import { stop } from "./live.js";
 import { markdownIn } from "./markdown.js";
@@ -10,7 +11,7 @@ import * as socket from "./socket.js";
 import { hasEnded } from "./turns.js";
 
 const [FOLD_CHARACTERS, FOLD_LINES] = [900, 8];
-const clock = new Intl.DateTimeFormat(document.documentElement.lang, { dateStyle: "medium", timeStyle: "short" });
+const clock = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
 
 function openingOf(text) {
   const opening = text.slice(0, FOLD_CHARACTERS).split("\n", FOLD_LINES).join("\n");
@@ -44,13 +45,17 @@ export class TurnView {
     parts.cancel.onclick = () => stop(this.#turn.id);
     parts.retry.onclick = () => {
       parts.retry.hidden = true; // at once, or a double click would ask twice
+      this.#drawn = null;
       ask(this.#turn.key, this.#turn.text, this.#turn.id);
     };
     parts.unfold.onclick = () => {
       this.#isUnfolded = !this.#isUnfolded;
       this.#drawQuestion();
     };
-    parts.earlier.onclick = () => parts.earlier.setAttribute("aria-expanded", !(parts.body.hidden = !parts.body.hidden));
+    parts.earlier.onclick = () => {
+      parts.body.hidden = !parts.body.hidden;
+      parts.earlier.ariaExpanded = String(!parts.body.hidden);
+    };
   }
 
   #drawQuestion() {
