@@ -120,6 +120,7 @@ METRICS_TOKEN = env.str("SUPPORTDESK_METRICS_TOKEN", "")
 INSTALLED_APPS = [
     "supportdesk",
     "tenants",
+    "tenants.entra",
     "supportdesk.pools",
     "supportdesk.pools.reports",
     "supportdesk.chat",

@@ -131,14 +131,14 @@ class Invitation(TenantOwned):
 
 
 class AuditEntry(TenantOwned):
-    """People are named by reference, so that erasing one needs no change here."""
+    """People are named by reference, which dangles once they are erased. So read it with select_related."""
 
     at = models.DateTimeField(default=timezone.now)
     action = models.CharField(max_length=60)
     via = models.CharField(max_length=20)
-    actor = models.ForeignKey(Membership, models.RESTRICT, null=True, related_name="+")
+    actor = models.ForeignKey(Membership, models.DO_NOTHING, null=True, db_constraint=False, related_name="+")
     operator = models.CharField(max_length=150, blank=True)
-    member = models.ForeignKey(Membership, models.RESTRICT, null=True, related_name="+")
+    member = models.ForeignKey(Membership, models.DO_NOTHING, null=True, db_constraint=False, related_name="+")
     subject = models.CharField(max_length=300, blank=True)
     details = models.JSONField(default=dict)
 

@@ -70,6 +70,18 @@ def redis():
         yield server
 
 
+@pytest.fixture(autouse=True)
+def _let_the_flush_empty_the_audit_log(request):
+    flushed = "transactional_db" in request.fixturenames
+    if flushed:
+        request.getfixturevalue("transactional_db")  # set up first, so that it is torn down last
+    yield
+    if flushed:
+        from tenants.models import Tenant
+
+        Tenant.objects.update(purging=True)
+
+
 @pytest.fixture(scope="session")
 def background():
     return BackgroundLoop()
