@@ -92,10 +92,11 @@ def test_a_question_over_the_limit_is_refused_at_once_and_kept(tab):
     expect(tab.turns).to_have_attribute("data-status", "completed")
 
 
-def test_a_two_megabyte_paste_is_refused_and_the_draft_kept(tab):
+@pytest.mark.parametrize(("width", "size"), [(99, "2,000,008"), (7, "160,008")])
+def test_a_paste_that_would_freeze_the_page_is_refused_and_the_draft_kept(tab, width, size):
     tab.box.fill("my words")
-    tab.paste(("x" * 99 + "\n") * 20_000)
-    tab.sees("it has 2,000,000 characters, and a question's limit is 100,000")
+    tab.paste(("x" * width + "\n") * 20_000)
+    tab.sees(f"it would make {size} characters, and the limit is 100,000")
     expect(tab.box).to_have_value("my words")
 
 

@@ -76,6 +76,10 @@ def test_a_long_thread_loads_in_pages_without_losing_the_readers_place(tab, cast
         expect(tab.questions.first).not_to_have_text(f"q{oldest}")
         expect(tab.page.get_by_text(f"q{oldest}", exact=True)).to_be_in_viewport()
     expect(tab.questions).to_have_count(70)
+    tab.start_conversation()
+    tab.open("long")
+    expect(tab.questions.last).to_be_in_viewport()
+    expect(tab.questions).to_have_count(30)
 
 
 def test_the_list_loads_in_pages(tab, cast):

@@ -14,6 +14,7 @@ import { unfinishedIn } from "./turns.js";
 const LIMIT = config.questionCharacters;
 // A little too much can be trimmed in the box. Far too much would freeze the page while it is laid out.
 const LARGEST_PASTE = 2 * LIMIT;
+const MANY_LINES = 3_000; // the browser's time to lay out the box grows faster than its lines
 
 const form = byId("composer");
 const box = byId("question");
@@ -71,10 +72,13 @@ box.addEventListener("keydown", (event) => {
 box.addEventListener("beforeinput", (event) => {
   const added = event.data ?? event.dataTransfer?.getData("text/plain") ?? "";
   const kept = box.value.length - (box.selectionEnd - box.selectionStart);
-  if (added.length < 2 || kept + added.length <= LARGEST_PASTE) return;
+  const room = added.split("\n", MANY_LINES).length < MANY_LINES ? LARGEST_PASTE : LIMIT;
+  if (added.length < 2 || kept + added.length <= room) return;
   event.preventDefault();
-  const message = gettext("That text was not added: it has %(size)s characters, and a question's limit is %(most)s. Paste only the part that matters.");
-  draw(withSizes(message, charactersIn(added)));
+  const message = gettext(
+    "That text was not added: it would make %(size)s characters, and the limit is %(most)s. Paste only what matters.",
+  );
+  draw(withSizes(message, kept + charactersIn(added)));
 });
 
 byId("stop").addEventListener("click", () => {

@@ -16,6 +16,7 @@ class Pages {
   isFresh = false;
   #isLoadingOlder = false;
   #request = 0;
+  #firstPage = [[], null];
 
   constructor(path, take, tell) {
     Object.assign(this, { path, take, tell });
@@ -30,6 +31,7 @@ class Pages {
       const places = this.take(body);
       // Unless this page reaches what we had, there may be a hole between them: start the run again.
       if (!body.before || Math.min(...places) > this.newest) this.#reach(places, body.before);
+      this.#firstPage = [places, body.before];
       this.newest = Math.max(...places);
       this.state = "loaded";
     } else if (status === 404 || status === 400) this.state = "missing";
@@ -50,6 +52,11 @@ class Pages {
     if (status !== 200 || before !== this.before) return;
     this.#reach(this.take(body), body.before);
     this.tell();
+  }
+
+  /** Back to one page, so that opening a thread costs the same however far it was once read. */
+  rewind() {
+    this.#reach(...this.#firstPage);
   }
 
   #reach(places, before) {

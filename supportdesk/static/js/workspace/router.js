@@ -1,7 +1,7 @@
 // Which conversation is on screen. Each has its own address.
 
 import { config } from "./config.js";
-import { ensureFresh } from "./conversations.js";
+import { ensureFresh, threadPages } from "./conversations.js";
 import { emit, on } from "./events.js";
 import { NEW, currentKey, isProvisional, isStored } from "./outbox.js";
 
@@ -18,7 +18,10 @@ function keyAt({ pathname, hash }) {
 function show(key, moved) {
   openKey = key;
   history.replaceState(null, "", urlOf(key));
-  if (isStored(key)) ensureFresh(key);
+  if (isStored(key)) {
+    threadPages(key).rewind();
+    ensureFresh(key);
+  }
   emit("open", key, moved);
 }
 
