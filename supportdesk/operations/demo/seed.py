@@ -5,6 +5,7 @@ from django.db import connection, transaction
 from django.db.models import Q, QuerySet
 
 from supportdesk.operations.apply import apply
+from supportdesk.operations.demo.history import seed_history
 from supportdesk.operations.setup_file import AssistantEntry, Setup, read_setup
 from tenants.access import admitted_members
 from tenants.errors import Refused
@@ -34,10 +35,15 @@ def refuse_real_data() -> None:
 
 @transaction.atomic
 def seed(emulator_endpoint: str, agent_name: str) -> None:
-    """Make the tenants once, and point their assistant at this run's emulator."""
+    """Make the tenants once, point their assistant at this run's emulator, and bring their history up to now."""
     apply(Setup(assistants=[AssistantEntry(name=ASSISTANT, project_endpoint=emulator_endpoint, agent_name=agent_name)]))
-    if Tenant.objects.exists():
-        return
+    if not Tenant.objects.exists():
+        _make_tenants()
+    for tenant in Tenant.objects.filter(is_demo=True, slug__in=[tenant.slug for tenant in _setup().tenants]):
+        seed_history(tenant)
+
+
+def _make_tenants() -> None:
     apply(_setup())
     Tenant.objects.update(is_demo=True)
     for member in seeded_members():

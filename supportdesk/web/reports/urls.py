@@ -1,3 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from supportdesk.web.reports import export, planner, report
+
+CONSOLE = "t/<slug:tenant>/admin/"
+
+urlpatterns = [
+    path(CONSOLE + "pools/<int:pk>/report/", report.page, name="pool-report"),
+    path(CONSOLE + "pools/<int:pk>/planner/", planner.page, name="pool-planner"),
+    path(CONSOLE + "pools/<int:pk>/planner/result/", planner.result, name="pool-planner-result"),
+    path(CONSOLE + "usage/", export.page, name="usage-export"),
+]
