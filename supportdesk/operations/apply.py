@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from django.core.exceptions import NON_FIELD_ERRORS, ValidationError
-from django.db import transaction
 from django.db.models import Model
 
 from supportdesk.operations.setup_file import Entry, PoolEntry, Setup, TenantEntry
-from supportdesk.pools import configuration
-from supportdesk.pools.models import Assistant, Grant, Pool, TeamRoute
+from supportdesk.pools import capacity, configuration, moves
+from supportdesk.pools.models import Assistant, Pool, Project, TeamRoute
 from tenants.errors import Refused
 from tenants.models import Membership, Team, Tenant
 from tenants.scope import locked_tenant
@@ -21,10 +21,18 @@ M = TypeVar("M", bound=Model)
 def apply(setup: Setup) -> list[str]:
     """Returns a line for each change."""
     run = _Run()
-    with transaction.atomic():
+    with _blaming("sessions"), capacity.within_limits():
+        for given in setup.projects:
+            project = Project.objects.filter(endpoint=given.endpoint).first() or Project(endpoint=given.endpoint)
+            run.update(f"project {given.endpoint}", project, _given(given, "endpoint"), capacity.save_project)
         for entry in setup.assistants:
             assistant = run.assistants.setdefault(entry.name, Assistant(name=entry.name))
-            run.update(f"assistant {entry.name}", assistant, _given(entry, "name"))
+            run.update(
+                f"assistant {entry.name}",
+                assistant,
+                _given(entry, "name"),
+                partial(configuration.save_assistant, check=False),
+            )
         for tenant in sorted(setup.tenants, key=lambda tenant: tenant.slug):  # one order, so two runs cannot deadlock
             run.tenant(tenant)
         for entry in setup.assistants:  # last, because the file may change an assistant and its pools together
@@ -83,11 +91,18 @@ class _Run:
 
     def tenant(self, entry: TenantEntry) -> None:
         tenant = Tenant.objects.filter(slug=entry.slug).first() or Tenant(slug=entry.slug, name=entry.slug)
-        self.update(f"tenant {entry.slug}", tenant, _given(entry, "slug", "pools", "teams", "members"))
+        self.update(f"tenant {entry.slug}", tenant, _given(entry, "slug", "session_cap", "pools", "teams", "members"))
         with locked_tenant(tenant.pk):
+            self._cap(tenant, entry.session_cap)
             for pool in entry.pools:
                 self._pool(tenant, pool)
             self._members(tenant, entry, self._teams(tenant, entry))
+
+    def _cap(self, tenant: Tenant, wanted: int | None) -> None:
+        if wanted is not None and (wanted or None) != (old := capacity.cap_of(tenant.pk)):
+            with _blaming(f"tenant {tenant.slug}: session_cap"):
+                capacity.set_cap(tenant.pk, wanted or None)
+            self.changes.append(f"changed tenant {tenant.slug}: session_cap {old or 'none'} -> {wanted or 'none'}")
 
     def _pool(self, tenant: Tenant, entry: PoolEntry) -> None:
         what = f"pool {tenant.slug}/{entry.name}"
@@ -97,10 +112,13 @@ class _Run:
             values["is_default"] = entry.default
         if entry.assistant or not pool.pk:
             assistant = _named(what, "assistant", entry.assistant or "", self.assistants)
-            values["grant"], granted = Grant.objects.get_or_create(tenant=tenant, assistant=assistant)
+            values["grant"], granted = configuration.grant_assistant(tenant.pk, assistant)
             if granted:
                 self.changes.append(f"granted assistant {assistant} to {tenant.slug}")
+        old_limits = pool.limits
         self.update(what, pool, values, configuration.save_pool)
+        if pool.limits != old_limits and (staying := moves.to_fit(pool, pool.limits).count):
+            self.changes.append(f"kept {staying} of {what}'s members in their sessions: rebalance it in the console")
 
     def _teams(self, tenant: Tenant, entry: TenantEntry) -> dict[str, Team]:
         pools = {pool.name: pool for pool in Pool.objects.all()}

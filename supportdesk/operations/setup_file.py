@@ -3,11 +3,13 @@
 import tomllib
 from collections import Counter
 from collections.abc import Iterable
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
+from supportdesk.pools.capacity import project_key
 from tenants.errors import Refused
 from tenants.text import normal_email, storable
 
@@ -26,12 +28,21 @@ def _each_once(kind: str, names: Iterable[str]) -> None:
         raise ValueError(f"the {kind} {repeated[0]!r} is listed more than once")
 
 
+class ProjectEntry(Entry):
+    endpoint: Annotated[Name, AfterValidator(project_key)]
+    session_quota: int
+
+
 class AssistantEntry(Entry):
     name: Name
     project_endpoint: Annotated[Name, AfterValidator(lambda url: url.rstrip("/"))] | None = None
     agent_name: Name | None = None
     stateless: bool | None = None
     idle_timeout: int | None = None
+    currency: Annotated[Name, AfterValidator(str.upper)] | None = None
+    session_hour_price: Decimal | None = None
+    input_token_price: Decimal | None = None
+    output_token_price: Decimal | None = None
 
 
 class PoolEntry(Entry):
@@ -59,6 +70,7 @@ class MemberEntry(Entry):
 class TenantEntry(Entry):
     slug: Keyword
     name: Name | None = None
+    session_cap: int | None = None  # 0 lifts the cap
     pools: list[PoolEntry] = []
     teams: list[TeamEntry] = []
     members: list[MemberEntry] = []
@@ -74,11 +86,13 @@ class TenantEntry(Entry):
 
 
 class Setup(Entry):
+    projects: list[ProjectEntry] = []
     assistants: list[AssistantEntry] = []
     tenants: list[TenantEntry] = []
 
     @model_validator(mode="after")
     def _is_unambiguous(self) -> Self:
+        _each_once("project", (project.endpoint for project in self.projects))
         _each_once("assistant", (assistant.name for assistant in self.assistants))
         _each_once("tenant", (tenant.slug for tenant in self.tenants))
         return self

@@ -1,35 +1,109 @@
 from typing import Any
 
-from django import forms
 from django.contrib import admin
-from django.core.exceptions import ValidationError
+from django.db.models import QuerySet, Sum
 from django.http import HttpRequest
 
-from supportdesk.pools import configuration
-from supportdesk.pools.models import Assistant, Checkup, Grant, Placement, Pool, PooledSession, TeamRoute, Usage
-from tenants.admin_base import DiscreetAdmin, OneTenantForm, ReadOnlyAdmin, TenantOwnedAdmin
+from supportdesk.pools import capacity, configuration, lifecycle
+from supportdesk.pools.admin_base import ChangeAdmin
+from supportdesk.pools.models import (
+    Assistant,
+    Checkup,
+    Grant,
+    Placement,
+    Pool,
+    PooledSession,
+    Project,
+    SessionCap,
+    TeamRoute,
+    Usage,
+)
+from supportdesk.pools.moves import When
+from tenants.admin_base import ReadOnlyAdmin, TenantOwnedAdmin
+
+MOVED = "Members to move: %d. Running replies finish first."
 
 
-class AssistantForm(forms.ModelForm[Assistant]):
-    def clean_stateless(self) -> bool:
-        self.instance.stateless = bool(self.cleaned_data["stateless"])
-        configuration.check_assistant(self.instance)
-        return self.instance.stateless
+class GrantInline(admin.TabularInline[Grant, Assistant]):
+    model = Grant
+    fields = ["tenant"]
+    extra = 1
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False  # a grant is made or withdrawn
 
 
 @admin.register(Assistant)
-class AssistantAdmin(DiscreetAdmin):
-    form = AssistantForm
-    fields = ["name", "project_endpoint", "agent_name", "stateless", "idle_timeout", "blocked"]
+class AssistantAdmin(ChangeAdmin):
+    fieldsets = [
+        (None, {"fields": ["name", "project_endpoint", "agent_name", "stateless", "idle_timeout", "blocked"]}),
+        (
+            "Prices, for estimates",
+            {"fields": ["currency", "session_hour_price", "input_token_price", "output_token_price"]},
+        ),
+    ]
+    inlines = [GrantInline]
     readonly_fields = ["blocked"]
-    list_display = ["name", "project_endpoint", "agent_name", "stateless", "blocked"]
+    list_display = ["name", "project_endpoint", "agent_name", "stateless", "blocked", "session_hour_price", "currency"]
     search_fields = ["name"]
+
+    def store(self, row: Assistant) -> None:
+        configuration.save_assistant(row)
+
+    def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
+        for grant in formset.save(commit=False):
+            configuration.grant_assistant(grant.tenant_id, form.instance)
+        for grant in formset.deleted_objects:
+            configuration.revoke_grant(grant)
+
+
+@admin.register(Project)
+class ProjectAdmin(ChangeAdmin):
+    fields = ["endpoint", "session_quota"]
+    list_display = ["endpoint", "session_quota", "promised"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["endpoint"] if obj else []
+
+    @admin.display(description="Promised to tenants")
+    def promised(self, project: Project) -> int:
+        return capacity.promised()[project.endpoint]
+
+    def store(self, row: Project) -> None:
+        capacity.save_project(row)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False  # that would change its quota unchecked
+
+
+@admin.register(SessionCap)
+class SessionCapAdmin(ChangeAdmin, TenantOwnedAdmin):
+    fields = ["tenant", "sessions"]
+    list_display = ["tenant", "sessions", "in_pools"]
+    list_select_related = ["tenant"]
+
+    @admin.display(description="Given to its pools")
+    def in_pools(self, cap: SessionCap) -> int:
+        return int(Pool.objects.filter(tenant=cap.tenant_id).aggregate(sum=Sum("max_sessions", default=0))["sum"])
+
+    def store(self, row: SessionCap) -> None:
+        capacity.set_cap(row.tenant_id, row.sessions)
+        row.pk = SessionCap.objects.get(tenant=row.tenant_id).pk
+
+    def remove(self, row: SessionCap) -> None:
+        capacity.set_cap(row.tenant_id, None)
 
 
 @admin.register(Grant)
-class GrantAdmin(TenantOwnedAdmin):
+class GrantAdmin(ChangeAdmin, TenantOwnedAdmin):
     fields = ["tenant", "assistant"]
     list_display = ["assistant", "tenant"]
+
+    def store(self, row: Grant) -> None:
+        row.pk = configuration.grant_assistant(row.tenant_id, row.assistant)[0].pk
+
+    def remove(self, row: Grant) -> None:
+        configuration.revoke_grant(row)
 
 
 @admin.register(Checkup)
@@ -39,49 +113,81 @@ class CheckupAdmin(ReadOnlyAdmin):
     list_filter = ["tenant", "passed"]
 
 
-class PoolForm(OneTenantForm):
-    def _post_clean(self) -> None:
-        super()._post_clean()  # type: ignore[misc]
-        if not self.errors:
-            try:
-                configuration.check_pool(self.instance)
-            except ValidationError as error:
-                self.add_error(None, error)
-
-
 @admin.register(Pool)
-class PoolAdmin(TenantOwnedAdmin):
-    form = PoolForm
-    fields = [
-        "tenant",
-        "name",
-        "grant",
-        "is_default",
-        "strategy",
-        "max_sessions",
-        "users_per_session",
-        "turns_per_session",
-        "paused",
-    ]
+class PoolAdmin(ChangeAdmin, TenantOwnedAdmin):
+    fields = ["tenant", *configuration.POOL_FIELDS]
     list_display = ["name", "tenant", "grant", "is_default", "strategy", "max_sessions", "paused"]
     list_select_related = ["tenant", "grant__assistant"]
     search_fields = ["name", "tenant__name"]
+    actions = ["pause", "resume", "rotate"]
 
-    def save_model(self, request: HttpRequest, obj: Pool, form: Any, change: bool) -> None:
-        configuration.save_pool(obj)
+    def store(self, row: Pool) -> None:
+        configuration.save_pool(row)
+
+    def remove(self, row: Pool) -> None:
+        configuration.delete_pool(row)
+
+    @admin.action(description="Pause", permissions=["change"])
+    def pause(self, request: HttpRequest, pools: QuerySet[Pool]) -> None:
+        for pool in pools:
+            lifecycle.set_paused(pool, True)
+
+    @admin.action(description="Resume", permissions=["change"])
+    def resume(self, request: HttpRequest, pools: QuerySet[Pool]) -> None:
+        for pool in pools:
+            lifecycle.set_paused(pool, False)
+
+    @admin.action(description="Rotate: every member moves at their next shift", permissions=["change"])
+    def rotate(self, request: HttpRequest, pools: QuerySet[Pool]) -> None:
+        moved = sum(lifecycle.rotate(pool, When.NEXT_SHIFT) for pool in pools)
+        self.message_user(request, MOVED % moved)
 
 
 @admin.register(TeamRoute)
-class TeamRouteAdmin(TenantOwnedAdmin):
+class TeamRouteAdmin(ChangeAdmin, TenantOwnedAdmin):
     fields = ["tenant", "team", "pool"]
     list_display = ["team", "pool", "tenant"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["tenant", "team"] if obj else []
+
+    def store(self, row: TeamRoute) -> None:
+        configuration.route_team(row.team, row.pool)
+        row.pk = TeamRoute.objects.get(team=row.team).pk
+
+    def remove(self, row: TeamRoute) -> None:
+        configuration.route_team(row.team, None)
 
 
 @admin.register(PooledSession)
 class PooledSessionAdmin(ReadOnlyAdmin):
-    list_display = ["key", "tenant", "pool", "number", "state", "used_at", "retired_because"]
+    list_display = [
+        "key",
+        "tenant",
+        "pool",
+        "number",
+        "state",
+        "used_at",
+        "retired_because",
+        "stopped_at",
+        "deleted_at",
+        "tend_answer",
+    ]
+    list_select_related = ["tenant", "pool"]
     list_filter = ["tenant", "state"]
     search_fields = ["key"]
+    actions = ["drain_at_next_shift", "drain_now"]
+
+    def has_drain_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("pools.change_pool")
+
+    @admin.action(description="Drain: its members move at their next shift", permissions=["drain"])
+    def drain_at_next_shift(self, request: HttpRequest, sessions: QuerySet[PooledSession]) -> None:
+        self.message_user(request, MOVED % sum(lifecycle.drain(each, When.NEXT_SHIFT) for each in sessions))
+
+    @admin.action(description="Drain: its members move now", permissions=["drain"])
+    def drain_now(self, request: HttpRequest, sessions: QuerySet[PooledSession]) -> None:
+        self.message_user(request, MOVED % sum(lifecycle.drain(each, When.NOW) for each in sessions))
 
 
 @admin.register(Placement)

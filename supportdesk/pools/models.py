@@ -8,10 +8,11 @@ from django.utils.translation import gettext_lazy as _
 from django_stubs_ext import StrOrPromise
 
 from supportdesk.foundry.agents import AGENT_NAME, HostedAgent, check_endpoint
-from supportdesk.pools.policy import STRATEGIES, Limits
+from supportdesk.pools.policy import MOST_SESSIONS, MOST_TURNS_PER_SESSION, MOST_USERS_PER_SESSION, STRATEGIES, Limits
 from tenants.models import Membership, Team, TenantOwned
 
 DEFAULTS = Limits()
+USUAL_QUOTA = 1000  # what Foundry gives a subscription in most regions
 
 
 def validate_endpoint(value: str) -> None:
@@ -34,6 +35,32 @@ def price(meaning: StrOrPromise, default: str = "0") -> "models.DecimalField[Dec
     return models.DecimalField(
         max_digits=12, decimal_places=4, default=Decimal(default), validators=[MinValueValidator(0)], help_text=meaning
     )
+
+
+class Project(models.Model):
+    """The quota of the Foundry project at one endpoint, where it is not the usual one."""
+
+    endpoint = models.CharField(max_length=300, unique=True, validators=[validate_endpoint])
+    session_quota = models.PositiveIntegerField(
+        default=USUAL_QUOTA,
+        validators=between(1, 1_000_000),
+        help_text=_("Sessions that the desk may keep awake there, for all tenants together."),
+    )
+
+    def __str__(self) -> str:
+        return self.endpoint
+
+
+class SessionCap(TenantOwned):
+    sessions = models.PositiveIntegerField(
+        validators=between(1, 1_000_000), help_text=_("The most sessions that the tenant's pools may add up to.")
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["tenant"], name="one_cap_per_tenant")]
+
+    def __str__(self) -> str:
+        return f"Cap of {self.sessions} sessions"
 
 
 class Assistant(models.Model):
@@ -68,6 +95,7 @@ class Assistant(models.Model):
 
 class Grant(TenantOwned):
     assistant = models.ForeignKey(Assistant, models.PROTECT, related_name="grants")
+    examining_since = models.DateTimeField(null=True, editable=False)  # while `doctor` runs in the background
 
     write_once = ("assistant",)
 
@@ -98,13 +126,15 @@ class Pool(TenantOwned):
         _("strategy"), max_length=20, choices=[(name, name) for name in STRATEGIES], default=DEFAULTS.strategy
     )
     max_sessions = models.PositiveIntegerField(
-        _("sessions"), default=DEFAULTS.max_sessions, validators=between(1, 2000)
+        _("sessions"), default=DEFAULTS.max_sessions, validators=between(1, MOST_SESSIONS)
     )
     users_per_session = models.PositiveIntegerField(
-        _("members per session"), default=DEFAULTS.users_per_session, validators=between(1, 10_000)
+        _("members per session"), default=DEFAULTS.users_per_session, validators=between(1, MOST_USERS_PER_SESSION)
     )
     turns_per_session = models.PositiveIntegerField(
-        _("turns at once per session"), default=DEFAULTS.turns_per_session, validators=between(1, 1000)
+        _("turns at once per session"),
+        default=DEFAULTS.turns_per_session,
+        validators=between(1, MOST_TURNS_PER_SESSION),
     )
     paused = models.BooleanField(_("paused"), default=False)
     cursor = models.PositiveIntegerField(default=0, editable=False)  # round-robin's next session
@@ -153,8 +183,15 @@ class PooledSession(TenantOwned):
     woke_at = models.DateTimeField(null=True, blank=True)
     used_at = models.DateTimeField(null=True, blank=True, help_text=_("When its last turn ended."))
     unready_turns = models.PositiveIntegerField(default=0, help_text=_("Turns in a row that it never woke for."))
-    retired_because = models.CharField(max_length=40, blank=True)
+    retired_because = models.CharField(max_length=40, blank=True)  # set as soon as it drains
     retired_at = models.DateTimeField(null=True, blank=True)
+    delete_confirmed = models.BooleanField(db_default=False, default=False)
+    tend_at = models.DateTimeField(
+        null=True, blank=True, help_text=_("When Foundry is next asked to stop or delete it.")
+    )
+    tend_answer = models.CharField(max_length=140, blank=True, db_default="", help_text=_("Foundry's last refusal."))
+    stopped_at = models.DateTimeField(null=True, blank=True)
+    deleted_at = models.DateTimeField(null=True, blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     write_once = ("pool", "assistant", "key")
@@ -205,7 +242,10 @@ class Usage(TenantOwned):
 
     class Meta:
         verbose_name_plural = "usage"
-        indexes = [models.Index(fields=["pool", "asked_at"], name="usage_by_pool")]
+        indexes = [
+            models.Index(fields=["pool", "asked_at"], name="usage_by_pool"),
+            models.Index(fields=["pool", "asked_at"], condition=models.Q(status="failed"), name="failures_by_pool"),
+        ]
 
     def __str__(self) -> str:
         return f"Usage of turn {self.turn_number}"
