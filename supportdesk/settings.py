@@ -123,6 +123,7 @@ INSTALLED_APPS = [
     "tenants.entra",
     "supportdesk.pools",
     "supportdesk.pools.reports",
+    "supportdesk.knowledge",
     "supportdesk.chat",
     "django.contrib.admin",
     "django.contrib.auth",
