@@ -53,7 +53,7 @@ def _pages_pool() -> ConnectionPool | None:
 class TurnDatabase:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "turns", initializer=self._connect_thread)
-        self._down = self._disconnected = False
+        self._down = self._disconnected = self._closed = False
         self._refused_at = -math.inf
         self._busy_since = math.inf
         if pool := _pages_pool():  # its pauses between tries double, so pages would stay down long after an outage
@@ -73,7 +73,7 @@ class TurnDatabase:
 
     async def run(self, work: Callable[[], T], then: Callable[[T], object] | None = None) -> T:
         """Run `work` on the thread. `then` runs on the loop, in commit order, even if the caller has gone away."""
-        if self._stalled:
+        if self._stalled or self._closed:
             raise Unavailable
         loop, asked_at = asyncio.get_running_loop(), time.monotonic()
         outcome: asyncio.Future[T] = loop.create_future()
@@ -133,5 +133,6 @@ class TurnDatabase:
                 threading.Thread(target=pool.check, name="pool-check", daemon=True).start()
 
     async def close(self) -> None:
+        self._closed = True
         await asyncio.wrap_future(self._thread.submit(lambda: connection.close()))
         self._thread.shutdown()
