@@ -10,6 +10,7 @@ from tests.support.services import eventually
 def test_an_admin_reads_the_charts_and_applies_the_planners_advice(cast, visit):
     cache.clear()
     change(cast.acme, is_demo=True)
+    change(cast.assistant, idle_timeout=7200)  # or so few members would too often find their session asleep
     change(cast.pool, users_per_session=1)
     seed_history(cast.acme, members=4)
     tab = visit(cast.admin).go(reverse("pool-report", args=["acme", cast.pool.pk]))

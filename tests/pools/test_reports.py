@@ -208,3 +208,12 @@ def test_a_demo_started_days_later_shows_a_week_and_offers_no_made_up_member(tra
 def test_a_real_tenant_is_never_given_made_up_history(cast):
     with pytest.raises(ValueError, match="demo tenant"):
         history.seed_history(cast.acme)
+
+
+def test_a_quiet_tenants_bookmark_passes_other_tenants_rows_and_misses_none_of_its_own(cast, monkeypatch):
+    monkeypatch.setattr(hours, "BATCH", 2)
+    others = [used(cast.zeta_pool, timezone.now()) for _ in range(3)]
+    roll_up()
+    assert rows(Bookmark, tenant=cast.acme).get().last_usage == others[-1].pk
+    used(cast.pool, timezone.now())
+    assert (total(cast.pool).counts["turns"], total(cast.zeta_pool).counts["turns"]) == (1, 3)

@@ -25,9 +25,7 @@ def roll_up() -> None:
         with tenant_scope(tenant_id):
             catch_up(tenant_id)
             _pass_other_tenants_rows(tenant_id)
-            old = HourlyUsage.objects.filter(awake__isnull=False, hour__lt=hour_of(now - NAMES_MEMBERS_FOR))
-            if old.exists():  # or SQLite would take its write lock for nothing
-                old.update(awake=None)
+            _forget_members(before=hour_of(now - NAMES_MEMBERS_FOR))
 
 
 def catch_up(tenant_id: int) -> None:
@@ -77,6 +75,12 @@ def _move(mark: Bookmark, **to: object) -> bool:
     if not mark.pk:
         Bookmark.objects.bulk_create([Bookmark(tenant_id=mark.tenant_id)], ignore_conflicts=True)
     return bool(Bookmark.objects.filter(version=mark.version).update(version=mark.version + 1, **to))
+
+
+def _forget_members(before: int) -> None:
+    old = HourlyUsage.objects.filter(awake__isnull=False, hour__lt=before)
+    while some := list(old.values_list("pk", flat=True)[:24]):
+        HourlyUsage.objects.filter(pk__in=some).update(awake=None)
 
 
 def _pass_other_tenants_rows(tenant_id: int) -> None:

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from django.utils.translation import gettext_lazy as _
+from django_stubs_ext import StrOrPromise
 
 from supportdesk.chat import wording
 from supportdesk.foundry.errors import Fault
@@ -13,7 +14,7 @@ NO_ROOM = (
     _("Ask your operator to check the project's quota, region and subnet."),
 )
 AWAY = (_("The assistant was away"), _("It was being updated or could not be reached. Run the checks on the Live tab."))
-DELAYS = {
+DELAYS: dict[str, tuple[StrOrPromise, StrOrPromise]] = {
     wording.POOL_FULL: (
         _("The pool was full"),
         _("They queued for a second or longer. The planner shows whether more sessions would help."),

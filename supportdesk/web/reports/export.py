@@ -1,13 +1,13 @@
 from datetime import date, timedelta
-from typing import Any
 
 from django import forms
-from django.http import HttpResponse
+from django.http import HttpResponse, QueryDict
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
+from django_stubs_ext import StrOrPromise
 
 from supportdesk.pools.models import Pool
 from supportdesk.pools.reports import billing
@@ -16,7 +16,7 @@ from tenants import spreadsheet
 from tenants.scope import database_time
 
 
-def _day(label: Any) -> forms.DateField:
+def _day(label: StrOrPromise) -> forms.DateField:
     return forms.DateField(
         label=label, input_formats=["%Y-%m-%d"], widget=forms.DateInput({"type": "date"}, "%Y-%m-%d")
     )
@@ -26,8 +26,8 @@ class ExportForm(forms.Form):
     first = _day(_("First day"))
     last = _day(_("Last day"))
 
-    def __init__(self, *args: Any, today: date, **kwargs: Any) -> None:
-        super().__init__(*args, initial={"first": today.replace(day=1), "last": today}, **kwargs)
+    def __init__(self, data: QueryDict | None, today: date) -> None:
+        super().__init__(data, initial={"first": today.replace(day=1), "last": today})
         self.today = today
         self.pools = Pool.objects.select_related("tenant", "grant__assistant")
         self.fields["pool"] = forms.ModelChoiceField(

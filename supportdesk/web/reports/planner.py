@@ -6,13 +6,13 @@ from django.views.decorators.http import require_safe
 
 from supportdesk.pools.models import Assistant
 from supportdesk.pools.planner import Outcome
+from supportdesk.pools.planner.search import FILLING
 from supportdesk.pools.policy import Limits
 from supportdesk.web.doorway import TenantRequest, admin_page
+from supportdesk.web.pools.forms import STRATEGY_WORDS
+from supportdesk.web.pools.lookup import pool_or_404
 from supportdesk.web.reports.figures import money, number, seconds
 from supportdesk.web.reports.planning import FEWEST_TURNS, plan_for
-from supportdesk.web.reports.report import pool_or_404
-
-FILLS_BY_HEAD_COUNT = ("least-loaded", "sticky-fill")
 
 
 @admin_page
@@ -42,7 +42,8 @@ def result(request: TenantRequest, pk: int) -> HttpResponse:
 def _shown(limits: Limits | None, outcome: Outcome, prices: Assistant) -> dict[str, object]:
     return {
         "limits": limits,
-        "counts_members": limits and limits.strategy in FILLS_BY_HEAD_COUNT,
+        "title": limits and STRATEGY_WORDS[limits.strategy][0],
+        "counts_members": limits and limits.strategy in FILLING,
         "outcome": outcome,
         "hours": number(outcome.session_hours, 1),
         "cost": money(Decimal(outcome.session_hours) * prices.session_hour_price, prices.currency),

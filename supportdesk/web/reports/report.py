@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 from django.utils.dateformat import format as format_date
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
@@ -14,6 +14,7 @@ from supportdesk.pools.reports.costs import Cost
 from supportdesk.pools.reports.reading import tallies
 from supportdesk.pools.reports.tally import Tally, percentile
 from supportdesk.web.doorway import TenantRequest, admin_page
+from supportdesk.web.pools.lookup import pool_or_404
 from supportdesk.web.reports import causes
 from supportdesk.web.reports.charts import CHARTS
 from supportdesk.web.reports.figures import money, number, seconds
@@ -36,10 +37,6 @@ PERIODS = {
     "week": Period(_("Week"), 4, 42, _("The last 7 days, in steps of four hours, in UTC.")),
     "month": Period(_("Month"), 24, 30, _("The last 30 days, by the day, in UTC.")),
 }
-
-
-def pool_or_404(pk: int) -> Pool:
-    return get_object_or_404(Pool.objects.select_related("grant__assistant"), pk=pk)
 
 
 @admin_page
