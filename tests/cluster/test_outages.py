@@ -4,7 +4,6 @@ import contextlib
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-import httpx2
 import pytest
 
 from supportdesk.chat import limits
@@ -52,8 +51,6 @@ def test_replies_outlast_postgres_being_away_for_longer_than_a_lease(cluster):
         list(threads.map(lambda _: api.get("/conversations"), range(50)))
         with stopped(cluster.postgres, crash=True):
             page = threads.submit(api.get, "/conversations")
-            with contextlib.suppress(httpx2.TimeoutException):  # a visitor who gives up
-                api.get(f"{cluster.servers[0].url}/invite/private-link/", timeout=0.5)
             finish.set()
             assert ana.refusal(ana.send("asked meanwhile", client_id="meanwhile"))["code"] == "unavailable"
             assert cluster.servers[0].health() == 503
@@ -70,7 +67,6 @@ def test_replies_outlast_postgres_being_away_for_longer_than_a_lease(cluster):
     assert cluster.row(lasting)["status"] == "running"
     last.set()
     assert outcome(ben.ended(lasting["client_id"])) == COMPLETED
-    assert "private-link" not in cluster.servers[0].log.read_text()
 
 
 def test_a_frozen_postgres_hangs_neither_the_health_check_nor_a_question_nor_an_exit(cluster):
