@@ -81,8 +81,9 @@ def _seats_by_session(pool: Pool) -> dict[int, list[Seat]]:
     placed = routing.members_of(pool.pk, pool.is_default).filter(placement__session__pool=pool.pk)
     placed = placed.order_by(F("placement__served_at").desc(nulls_last=True), "pk")
     seats = defaultdict(list)
-    for session, *seat in placed.values_list("placement__session", "placement", "pk", "placement__leaving"):
-        seats[session].append(Seat(*seat))
+    columns = ("placement__session", "placement", "pk", "placement__leaving")
+    for session, placement, member, leaving in placed.values_list(*columns):
+        seats[session].append(Seat(placement, member, leaving))
     return seats
 
 

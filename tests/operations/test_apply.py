@@ -3,7 +3,7 @@ import io
 import pytest
 from django.core.management import CommandError, call_command
 
-from supportdesk.pools.models import Assistant, Pool, TeamRoute
+from supportdesk.pools.models import Assistant, Placement, Pool, PooledSession, TeamRoute
 from tenants.access import member_for_token
 from tenants.models import Membership, Tenant
 from tests.support.cast import rows
@@ -115,3 +115,31 @@ def test_invite_prints_a_link_on_the_public_address(apply, settings):
     assert run("invite", "acme", "bob@acme.example")[0].startswith("https://desk.example/invit")
     with pytest.raises(CommandError, match="no tenant 'zeta'"):
         run("invite", "zeta", "bob@acme.example")
+
+
+def test_it_sets_prices_quotas_and_caps_and_judges_them_together(apply):
+    apply(SETUP)
+    limits = """projects = [{ endpoint = "https://Account.example/api/projects/one/", session_quota = %d }]
+    assistants = [{ name = "support", currency = "eur", session_hour_price = 0.07, input_token_price = "1.25" }]
+    tenants = [{ slug = "acme", session_cap = %d, pools = [{ name = "vip", max_sessions = 2 }] }]"""
+    for quota, cap, message in ((11, 12, "quota of the Foundry project one by 1"), (12, 11, "its cap is 11")):
+        with pytest.raises(CommandError, match=f"Nothing was changed.*{message}"):
+            apply(limits % (quota, cap))
+    assert "changed tenant acme: session_cap none -> 12" in apply(limits % (12, 12))
+    assert apply(limits % (12, 12)) == ["Nothing changed."]
+    assistant = Assistant.objects.get()
+    assert (assistant.currency, str(assistant.session_hour_price)) == ("EUR", "0.0700")
+    assert apply(limits % (12, 0)) == ["changed tenant acme: session_cap 12 -> none"]
+
+
+def test_a_smaller_pool_moves_nobody_and_says_so(apply):
+    apply(SETUP.replace('pool = "vip"', 'pool = "general"'))
+    pool = rows(Pool).first()
+    for number, member in enumerate(rows(Membership)):
+        session = PooledSession.objects.create(
+            pool=pool, tenant=pool.tenant, assistant=pool.grant.assistant, number=number
+        )
+        Placement.objects.create(tenant=pool.tenant, member=member, session=session)
+    said = apply('tenants = [{ slug = "acme", pools = [{ name = "general", max_sessions = 1 }] }]')
+    assert said[-1].startswith("kept 1 of pool acme/general's members in their sessions")
+    assert rows(Placement, session__isnull=False, leaving=False).count() == 2

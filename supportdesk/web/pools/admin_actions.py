@@ -7,7 +7,6 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from supportdesk.operations import doctor
-from supportdesk.pools.admin import AssistantAdmin, GrantAdmin, PoolAdmin
 from supportdesk.pools.models import Assistant, Grant, Pool
 
 PATH_FROM_GRANT = {Assistant: "assistant", Grant: "pk", Pool: "pools"}
@@ -21,6 +20,6 @@ def run_doctor(page: admin.ModelAdmin[Any], request: HttpRequest, chosen: QueryS
 
 
 def register() -> None:
-    for page in (AssistantAdmin, GrantAdmin, PoolAdmin):
+    for page in map(admin.site.get_model_admin, PATH_FROM_GRANT):
         if run_doctor not in (actions := page.actions or []):
             page.actions = [*actions, run_doctor]

@@ -14,9 +14,7 @@ RARE_STRATEGIES = ("hash", "round-robin")
 STRATEGY_WORDS = {
     "least-loaded": (
         _("Keep each member in one session"),
-        _(
-            "Right for almost everyone. A newcomer joins the emptiest session. Another opens when all are full."
-        ),
+        _("Right for almost everyone. A newcomer joins the emptiest session. Another opens when all are full."),
     ),
     "elastic": (
         _("Follow the load"),
