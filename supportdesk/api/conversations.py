@@ -37,6 +37,14 @@ def get_conversation(request: MemberRequest, id: int, before: str = "") -> Json:
     return conversations.as_json(conversation) | {"turns": turns, "before": page.before}
 
 
+@router.delete("/conversations/{int:id}", response={204: None})
+def delete_conversation(request: MemberRequest, id: int) -> Status[None]:
+    """For good. Its responses are then deleted in Foundry too."""
+    conversations.delete(request.auth, id)
+    engine.tell(request.auth.pk, {"type": "deleted", "conversation": id})
+    return Status(204, None)
+
+
 @router.post("/conversations/{int:id}/turns", response={202: schemas.Turn})
 def ask(request: MemberRequest, id: int, question: Question) -> Status[Json]:
     """Once this answers, the question is stored. The same `client_id` always means the same turn."""

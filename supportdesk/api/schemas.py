@@ -27,6 +27,7 @@ class Turn(BaseModel):
     error: Problem | None
     notice: Problem | None
     waiting: Waiting | None
+    masked: list[str]
     replaces: int | None
     replaced: bool
     created_at: str

@@ -7,7 +7,8 @@ from typing import Generic, TypeVar
 from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from supportdesk.chat import limits
+from supportdesk.chat import limits, privacy
+from supportdesk.chat.deletion import delete_conversations
 from supportdesk.chat.models import Conversation, Turn
 from supportdesk.chat.questions import title_for
 from supportdesk.chat.state import Json, TurnState
@@ -35,7 +36,9 @@ def as_json(conversation: Conversation) -> Json:
 
 
 def start(member: Membership, title: str = "") -> Conversation:
-    return Conversation.objects.create(tenant_id=member.tenant_id, member=member, title=title_for(storable(title)))
+    return Conversation.objects.create(
+        tenant_id=member.tenant_id, member=member, title=title_for(privacy.masked(member.tenant_id, title[:1000]))
+    )
 
 
 def conversation_of(member: Membership, conversation_id: int) -> Conversation:
@@ -43,6 +46,12 @@ def conversation_of(member: Membership, conversation_id: int) -> Conversation:
         if found := Conversation.objects.filter(member=member, pk=conversation_id).first():
             return found
     raise NotFound
+
+
+def delete(member: Membership, conversation_id: int) -> None:
+    with tenant_scope(member.tenant_id):
+        if not delete_conversations(member.tenant_id, Conversation.objects.filter(member=member, pk=conversation_id)):
+            raise NotFound
 
 
 def turn_of(member: Membership, turn_id: int) -> TurnState:

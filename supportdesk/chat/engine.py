@@ -11,6 +11,7 @@ from typing import Any
 
 from channels.layers import get_channel_layer
 from django.conf import settings
+from django.utils import translation
 
 from supportdesk.chat import conversations, ledger, limits, metrics
 from supportdesk.chat.database import TurnDatabase, Unavailable
@@ -29,6 +30,8 @@ log = logging.getLogger(__name__)
 
 Brief = Callable[[TurnState], Awaitable[str]]  # gives the developer item that goes with a question, or ""
 
+MASKED_IN_PLACE_CHARACTERS = 2000  # masking more would hold up the streams
+
 _running: "Engine | None" = None
 
 
@@ -42,6 +45,12 @@ def freshest(stored: TurnState) -> TurnState:
     return _running.freshest(stored) if _running else stored
 
 
+def tell(member_id: int, frame: Json) -> None:
+    """From any thread, send a frame to a member's sockets on every server. A page that misses it catches up later."""
+    if engine := _running:
+        engine.loop.call_soon_threadsafe(engine.tell, member_id, frame)
+
+
 async def no_briefing(turn: TurnState) -> str:
     return ""
 
@@ -50,6 +59,7 @@ class Engine:
     def __init__(self, brief: Brief = no_briefing) -> None:
         self.name = secrets.token_hex(8)
         self.brief = brief
+        self.loop = asyncio.get_running_loop()
         self.database = TurnDatabase()
         self.foundry = connect_to_foundry()
         self.hub = Hub()
@@ -101,8 +111,10 @@ class Engine:
         global _running
         _running, self.draining = None, True
         self.interrupt_all()
-        for pending in (*self._alarms.values(), *self._tasks):
-            pending.cancel()
+        for alarm in self._alarms.values():
+            alarm.cancel()
+        for task in self._tasks:
+            task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.foundry.close()
         await self.database.close()
@@ -117,8 +129,12 @@ class Engine:
 
     async def ask(self, member: Membership, conversation: int | None, question: Question) -> tuple[TurnState, bool]:
         """Store a question. The flag is false if this `client_id` had been stored before."""
-        checked = question.checked()
-        changes = await self.commit(lambda: ledger.store(member, conversation, checked, self.claimant))
+        is_long = len(question.text) > MASKED_IN_PLACE_CHARACTERS
+        asked = await asyncio.to_thread(question.checked) if is_long else question.checked()
+        in_askers_language = translation.override(translation.get_language())
+        changes = await self.commit(
+            in_askers_language(lambda: ledger.store(member, conversation, asked, self.claimant))
+        )
         assert changes.subject
         return self.freshest(changes.subject), changes.subject.id in changes.turns
 
@@ -180,6 +196,11 @@ class Engine:
         if self.relay:
             self.relay.to_member(turn.member_id, {"type": "turn", "turn": frame, "watched": watched})
 
+    def tell(self, member: int, frame: Json) -> None:
+        self.hub.send(self.hub.sockets.get(member, ()), frame)
+        if self.relay:
+            self.relay.to_member(member, {"type": "frame", "frame": frame})
+
     def announce_delta(self, turn: TurnState, text: str, watched_elsewhere: bool) -> None:
         self.hub.delta(turn.member_id, turn.id, turn.seq, text)
         if watched_elsewhere and self.relay:  # Redis costs more than the rest of a turn, so only when someone asked
@@ -194,6 +215,8 @@ class Engine:
                     self.relay.to_server(message["from"], {"type": "watch", "turn": turn["id"]})
             case {"type": "delta", "member": member, "turn": turn, "seq": seq, "text": text}:
                 self.hub.delta(member, turn, seq, text)
+            case {"type": "frame", "member": member, "frame": frame}:
+                self.hub.send(self.hub.sockets.get(member, ()), frame)
             case {"type": "watch", "turn": turn} if turn in self.runners:
                 self.runners[turn].watched_elsewhere = True
                 self.announce(self.runners[turn].state(), watched=True)
@@ -219,7 +242,7 @@ class Engine:
         if changes.admit_again_in is not None:
             if alarm := self._alarms.get(changes.tenant_id):
                 alarm.cancel()
-            self._alarms[changes.tenant_id] = asyncio.get_running_loop().call_later(
+            self._alarms[changes.tenant_id] = self.loop.call_later(
                 changes.admit_again_in + 0.002, self.admit_soon, changes.tenant_id
             )
 

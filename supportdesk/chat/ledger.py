@@ -7,9 +7,12 @@ from django.utils.translation import gettext as _
 
 from supportdesk.chat import limits, sql
 from supportdesk.chat.admission import admit
+from supportdesk.chat.deletion import responses_to_delete
 from supportdesk.chat.ending import UNCLAIMED, end_turn, state_of
-from supportdesk.chat.models import Status, Turn
-from supportdesk.chat.questions import Question, title_for
+from supportdesk.chat.masking import mask
+from supportdesk.chat.masking.own_numbers import OwnNumber
+from supportdesk.chat.models import Leftover, Status, Turn
+from supportdesk.chat.questions import Asked, title_for
 from supportdesk.chat.state import Changes, Ending, Job, TurnState
 from supportdesk.pools import sessions
 from supportdesk.pools.models import PooledSession, SessionState
@@ -18,7 +21,7 @@ from tenants.models import Membership
 from tenants.scope import locked_tenant
 
 
-def store(member: Membership, conversation: int | None, question: Question, server: str | None) -> Changes:
+def store(member: Membership, conversation: int | None, question: Asked, server: str | None) -> Changes:
     """Queue a question, and start it at once if it can have a slot."""
     tenant = member.tenant_id
     changes = Changes(tenant)
@@ -42,9 +45,11 @@ def store(member: Membership, conversation: int | None, question: Question, serv
     return changes
 
 
-def _insert(member: Membership, conversation: int | None, question: Question, now: datetime) -> TurnState:
+def _insert(member: Membership, conversation: int | None, question: Asked, now: datetime) -> TurnState:
     tenant, replaces = member.tenant_id, question.replaces
-    values = {"member": member.pk, "now": now, "text": question.text, "title": title_for(question.text)}
+    text, own_kinds = mask(question.text, [OwnNumber(**vars(row)) for row in sql.run(sql.OWN_NUMBERS, tenant)])
+    values = {"member": member.pk, "now": now, "text": text, "title": title_for(text)}
+    values["masked"] = "\n".join(question.masked + own_kinds)
     if conversation is None:
         conversation = sql.run(sql.NEW_CONVERSATION, tenant, **values)[0].id
     elif conversation <= limits.LARGEST_ID and (
@@ -53,7 +58,7 @@ def _insert(member: Membership, conversation: int | None, question: Question, no
         replaces = replaces or found[0].failed_twin  # sending a failed question again is a retry too
     else:
         raise NotFound
-    retries = _replace(conversation, replaces, question.text) if replaces else 0
+    retries = _replace(conversation, replaces, text) if replaces else 0
     values |= {"conversation": conversation, "client_id": question.client_id, "replaces": replaces, "retries": retries}
     return state_of(sql.run(sql.NEW_TURN, tenant, **values)[0])
 
@@ -98,9 +103,12 @@ def finish(job: Job, ending: Ending, server: str | None) -> Changes:
     changes = Changes(turn.tenant_id)
     with locked_tenant(turn.tenant_id) as now:
         if not end_turn(changes, turn.id, turn.server, ending, now):
-            # It has ended already. Its responses must still be deleted with the conversation.
-            Turn.objects.filter(pk=turn.id).update(response_ids=ending.response_ids or F("response_ids"))
-            changes.turns = {each.pk: TurnState.of(each) for each in Turn.objects.filter(pk=turn.id)}
+            # It has ended already, or was deleted. Either way its responses must not be forgotten in Foundry.
+            row = Turn.objects.filter(pk=turn.id)
+            if ending.response_ids and not row.update(response_ids=ending.response_ids):
+                made = (job.assistant_id, job.caller.identity, ending.response_ids)
+                Leftover.objects.bulk_create(responses_to_delete(turn.tenant_id, *made, now))
+            changes.turns = {each.pk: TurnState.of(each) for each in row}
         admit(changes, server, now)
     return changes
 

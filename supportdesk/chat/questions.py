@@ -1,12 +1,14 @@
 """What the socket and the API accept as a question."""
 
 import textwrap
+from dataclasses import dataclass
 from typing import Annotated
 
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, BeforeValidator, Field
 
 from supportdesk.chat import limits
+from supportdesk.chat.masking import mask
 from tenants.errors import Refused
 from tenants.text import storable
 
@@ -22,7 +24,8 @@ class Question(BaseModel):
     text: str
     replaces: RowId | None = None
 
-    def checked(self) -> "Question":
+    def checked(self) -> "Asked":
+        """Takes up to half a second for the longest question."""
         if not 0 < len(self.client_id) <= limits.CLIENT_ID_CHARACTERS or not self.client_id.isprintable():
             message = _("client_id must be 1 to %(most)d printable characters.")
             raise Refused("invalid", message % {"most": limits.CLIENT_ID_CHARACTERS})
@@ -35,7 +38,17 @@ class Question(BaseModel):
             )
         if not self.text.strip():
             raise Refused("empty", _("Type a question first."))
-        return self.model_copy(update={"text": storable(self.text)})
+        return Asked(self.client_id, *mask(storable(self.text)), self.replaces)
+
+
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """A question that is fit to store."""
+
+    client_id: str
+    text: str
+    masked: tuple[str, ...]
+    replaces: int | None
 
 
 def title_for(text: str) -> str:

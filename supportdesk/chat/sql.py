@@ -24,6 +24,7 @@ SELECT m.active AND NOT t.suspended AS admitted,
   (SELECT count(*) FROM chat_turn WHERE tenant_id = :tenant AND ended_at IS NULL AND +member_id = :member) AS unfinished
 FROM tenants_membership m JOIN tenants_tenant t ON t.id = m.tenant_id WHERE m.tenant_id = :tenant AND m.id = :member
 """
+OWN_NUMBERS = "SELECT label, prefix, length FROM chat_maskednumber WHERE tenant_id = :tenant"
 NEW_CONVERSATION = """
 INSERT INTO chat_conversation (tenant_id, member_id, title, created_at, asked_at)
 VALUES (:tenant, :member, :title, :now, :now) RETURNING id
@@ -36,8 +37,9 @@ RETURNING id, (
     SELECT max(id) FROM chat_turn WHERE tenant_id = :tenant AND conversation_id = :conversation)) AS failed_twin
 """
 NEW_TURN = f"""
-INSERT INTO chat_turn (tenant_id, member_id, conversation_id, client_id, text, replaces, retries, created_at, pool_id)
-VALUES (:tenant, :member, :conversation, :client_id, :text, :replaces, :retries, :now, COALESCE(
+INSERT INTO chat_turn (tenant_id, member_id, conversation_id, client_id, text, masked, replaces, retries, created_at,
+  pool_id)
+VALUES (:tenant, :member, :conversation, :client_id, :text, :masked, :replaces, :retries, :now, COALESCE(
   (SELECT r.pool_id FROM pools_teamroute r JOIN tenants_membership m ON m.team_id = r.team_id
    WHERE m.tenant_id = :tenant AND m.id = :member),
   (SELECT id FROM pools_pool WHERE tenant_id = :tenant AND is_default)))

@@ -38,6 +38,7 @@ class TurnState:
     problem_detail: str
     replaces: int | None
     replaced: bool
+    masked: str
     server: str
     created_at: datetime
     wait: Wait | None = None
@@ -66,6 +67,7 @@ class TurnState:
             "error": problem if problem and self.status == Status.FAILED else None,
             "notice": problem if problem and self.status != Status.FAILED else None,
             "waiting": self.wait.as_json() if self.wait else None,
+            "masked": self.masked.splitlines(),
             "replaces": self.replaces,
             "replaced": bool(self.replaced),
             "created_at": self.created_at.isoformat(),

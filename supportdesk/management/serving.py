@@ -22,6 +22,7 @@ from supportdesk.foundry.agents import HostedAgent
 from supportdesk.foundry.errors import FoundryError
 from supportdesk.management.bounded_daphne import BoundedRequest, BoundedServer, loop
 from supportdesk.management.presence import Presence
+from supportdesk.operations import chores
 from supportdesk.pools.models import Assistant
 from supportdesk.realtime.consumer import close_revoked_sockets
 from tenants.models import Installation
@@ -91,6 +92,7 @@ class Process:
             for agent in agents:
                 with contextlib.suppress(FoundryError, ValueError):  # its turns will say what is wrong
                     engine.foundry.prepare(agent)
+            chores.schedule(engine)
             gc.collect()
             gc.freeze()  # later collections skip all that start-up made, which shortens their pauses
             self._say(f"Supportdesk is at {address}")

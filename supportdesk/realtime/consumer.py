@@ -6,6 +6,9 @@ from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
 from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
+from django.http import HttpRequest
+from django.http.cookie import parse_cookie
+from django.utils import translation
 from django.utils.translation import gettext as _
 
 from supportdesk.chat import engine
@@ -24,6 +27,13 @@ RECHECK_SECONDS = 2
 TRY_LATER, REVOKED, TOO_MANY_SOCKETS = 4503, 4401, 4429
 
 connected: dict[admission.Pass, "MemberSocket"] = {}
+
+
+def _language(headers: dict[str, str]) -> str:
+    request = HttpRequest()
+    request.COOKIES = parse_cookie(headers.get("cookie", ""))
+    request.META["HTTP_ACCEPT_LANGUAGE"] = headers.get("accept-language", "")
+    return translation.get_language_from_request(request)
 
 
 class MemberSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
@@ -48,13 +58,15 @@ class MemberSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
         try:
             self.engine = engine.current()
+            if not self.engine.healthy:
+                await self.accept()  # only an open socket can carry a close code
+                raise Unavailable
             entry = await database_sync_to_async(admission.admit)(self.scope["url_route"]["kwargs"]["slug"], headers)
             if not entry:
                 await self.close()
                 return
             await self.accept()
-            if self.engine.draining:
-                raise Unavailable
+            translation.activate(_language(headers))  # for this socket's task alone
             mine = self.engine.hub.sockets.get(entry.member.pk, ())
             if len(mine) >= SOCKETS_PER_MEMBER or len(connected) >= SOCKETS_PER_SERVER:
                 await self._turn_away()
