@@ -77,9 +77,10 @@ def _let_the_flush_empty_the_audit_log(request):
         request.getfixturevalue("transactional_db")  # set up first, so that it is torn down last
     yield
     if flushed:
-        from tenants.models import Tenant
+        from tenants.models import AuditEntry, Tenant
 
         Tenant.objects.update(purging=True)
+        AuditEntry._base_manager.all().delete()
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,14 @@
-from asgiref.sync import async_to_sync
+from django.http import HttpResponse
+from django.utils.http import content_disposition_header
+from django.utils.text import slugify
 from ninja import Body, Router, Status
 from pydantic import BaseModel
 
 from supportdesk.api import schemas
 from supportdesk.api.auth import MemberRequest
-from supportdesk.chat import conversations, engine
-from supportdesk.chat.questions import Question
+from supportdesk.chat import conversations, engine, export, hand_over, tickets
+from supportdesk.chat.models import Conversation
+from supportdesk.chat.questions import RowId
 from supportdesk.chat.state import Json
 
 router = Router(tags=["conversations"])
@@ -13,19 +16,44 @@ router = Router(tags=["conversations"])
 
 class NewConversation(BaseModel):
     title: str = ""
+    ticket: str = ""
+
+
+class Change(BaseModel):
+    title: str | None = None
+    ticket: str | None = None
+    archived: bool | None = None
+
+
+class HandOver(BaseModel):
+    to: RowId
+    note: str = ""
+
+
+def _shown(conversation: Conversation) -> Json:
+    return conversations.as_json(
+        conversation, tickets.url_pattern(conversation.tenant_id) if conversation.ticket else ""
+    )
+
+
+def _announced(conversation: Conversation) -> Json:
+    shown = _shown(conversation)
+    engine.tell(conversation.member_id, {"type": "conversation", "conversation": shown})
+    return shown
 
 
 @router.post("/conversations", response={201: schemas.Thread})
 def start_conversation(request: MemberRequest, details: Body[NewConversation | None] = None) -> Status[Json]:
-    conversation = conversations.start(request.auth, details.title if details else "")
-    return Status(201, conversations.as_json(conversation) | {"turns": [], "before": None})
+    conversation = conversations.start(request.auth, **(details or NewConversation()).model_dump())
+    return Status(201, _shown(conversation) | {"turns": [], "before": None})
 
 
 @router.get("/conversations", response=schemas.Conversations)
-def list_conversations(request: MemberRequest, q: str = "", before: str = "") -> Json:
-    """Newest first. Pass an answer's `before` back for the next page."""
-    page = conversations.newest_first(request.auth, q, before)
-    return {"results": [conversations.as_json(each) for each in page.items], "before": page.before}
+def list_conversations(request: MemberRequest, q: str = "", before: str = "", archived: bool = False) -> Json:
+    """Newest first. `q` searches all of their text, archived or not. Pass an answer's `before` for the next page."""
+    page = conversations.newest_first(request.auth, q, before, archived=archived)
+    helpdesk = tickets.url_pattern(request.auth.tenant_id)
+    return {"results": [conversations.as_json(each, helpdesk) for each in page.items], "before": page.before}
 
 
 @router.get("/conversations/{int:id}", response=schemas.Thread)
@@ -34,7 +62,13 @@ def get_conversation(request: MemberRequest, id: int, before: str = "") -> Json:
     conversation = conversations.conversation_of(request.auth, id)
     page = conversations.latest_turns(conversation, before)
     turns = [engine.freshest(turn).as_json() for turn in page.items]
-    return conversations.as_json(conversation) | {"turns": turns, "before": page.before}
+    return _shown(conversation) | {"turns": turns, "before": page.before}
+
+
+@router.patch("/conversations/{int:id}", response=schemas.Conversation)
+def change_conversation(request: MemberRequest, id: int, change: Change) -> Json:
+    """Rename it, set its ticket, or archive it."""
+    return _announced(conversations.change(request.auth, id, **change.model_dump()))
 
 
 @router.delete("/conversations/{int:id}", response={204: None})
@@ -45,19 +79,25 @@ def delete_conversation(request: MemberRequest, id: int) -> Status[None]:
     return Status(204, None)
 
 
-@router.post("/conversations/{int:id}/turns", response={202: schemas.Turn})
-def ask(request: MemberRequest, id: int, question: Question) -> Status[Json]:
-    """Once this answers, the question is stored. The same `client_id` always means the same turn."""
-    turn, _ = async_to_sync(engine.current().ask)(request.auth, id, question)
-    return Status(202, turn.as_json())
+@router.get("/conversations/{int:id}/export")
+def export_conversation(request: MemberRequest, id: int) -> HttpResponse:
+    """As a Markdown file."""
+    conversation = conversations.conversation_of(request.auth, id)
+    name = f"{slugify(conversation.ticket or conversation.title) or id}.md"
+    headers = {"Content-Disposition": content_disposition_header(True, name) or ""}
+    return HttpResponse(export.as_markdown(conversation), "text/markdown; charset=utf-8", headers=headers)
 
 
-@router.get("/turns/{int:id}", response=schemas.Turn)
-def get_turn(request: MemberRequest, id: int) -> Json:
-    return engine.freshest(conversations.turn_of(request.auth, id)).as_json()
+@router.post("/conversations/{int:id}/hand-over", response=schemas.Conversation)
+def hand_conversation_over(request: MemberRequest, id: int, details: HandOver) -> Json:
+    """The colleague gets a copy, with the note. Yours is archived."""
+    original, copy = hand_over.hand_over(request.auth, id, details.to, details.note)
+    _announced(copy)
+    return _announced(original)
 
 
-@router.post("/turns/{int:id}/stop", response=schemas.Turn)
-def stop_turn(request: MemberRequest, id: int) -> Json:
-    """A running turn ends within a second or so of the answer."""
-    return async_to_sync(engine.current().stop)(request.auth, id).as_json()
+@router.get("/colleagues", response=schemas.Colleagues)
+def list_colleagues(request: MemberRequest, q: str = "") -> Json:
+    """The first 20 whose email holds `q`."""
+    found = hand_over.find_colleagues(request.auth, q)
+    return {"results": [{"id": each.pk, "email": each.email, "team": each.team and each.team.name} for each in found]}

@@ -3,7 +3,7 @@ from django.utils.translation import gettext as _
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
-from supportdesk.api import conversations
+from supportdesk.api import actions, articles, conversations, turns
 from supportdesk.api.auth import SignedInPage, Token
 from supportdesk.chat.database import OUTAGES, Unavailable
 from tenants.errors import Refused
@@ -12,6 +12,7 @@ STATUSES = {
     "unauthorized": 401,
     "forbidden": 403,
     "not_found": 404,
+    "conflict": 409,
     "not_replaceable": 409,
     "too_long": 413,
     "too_many_turns": 429,
@@ -20,7 +21,8 @@ STATUSES = {
 }
 
 api = NinjaAPI(title="Supportdesk", version="1", auth=[Token(), SignedInPage()], docs_url=None, urls_namespace="api")
-api.add_router("", conversations.router)
+for _module in (conversations, turns, actions, articles):
+    api.add_router("", _module.router)
 
 
 def refuse(request: HttpRequest, refusal: Refused) -> HttpResponse:

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 class Problem(BaseModel):
     code: str
+    detail: str
     message: str
 
 
@@ -14,6 +15,21 @@ class Waiting(BaseModel):
     reason: str
     place: int | None
     message: str
+
+
+class Source(BaseModel):
+    number: int | None
+    title: str
+    url: str | None
+
+
+class SourceWithText(Source):
+    text: str | None
+
+
+class ActionUsed(BaseModel):
+    name: str
+    text: str
 
 
 class Turn(BaseModel):
@@ -28,6 +44,11 @@ class Turn(BaseModel):
     notice: Problem | None
     waiting: Waiting | None
     masked: list[str]
+    action: ActionUsed | None
+    sources: list[Source]
+    no_article: bool
+    rating: Literal["up", "down"] | None
+    review: Literal["open", "resolved"] | None
     replaces: int | None
     replaced: bool
     created_at: str
@@ -37,6 +58,11 @@ class Conversation(BaseModel):
     id: int
     title: str
     asked_at: str
+    ticket: str
+    ticket_url: str | None
+    archived: bool
+    handed_over: dict[Literal["from", "note"], str | None] | None
+    handed_to: str | None
 
 
 class Thread(Conversation):
@@ -47,3 +73,29 @@ class Thread(Conversation):
 class Conversations(BaseModel):
     results: list[Conversation]
     before: str | None
+
+
+class Sources(BaseModel):
+    results: list[SourceWithText]
+
+
+class Colleague(BaseModel):
+    id: int
+    email: str
+    team: str | None
+
+
+class Colleagues(BaseModel):
+    results: list[Colleague]
+
+
+class Action(BaseModel):
+    id: str
+    name: str
+    text: str
+    is_rewrite: bool
+    own: bool
+
+
+class Actions(BaseModel):
+    results: list[Action]

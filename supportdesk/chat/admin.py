@@ -2,7 +2,18 @@
 
 from django.contrib import admin
 
-from supportdesk.chat.models import Conversation, Leftover, MaskedNumber, Retention, Turn
+from supportdesk.chat.models import (
+    Conversation,
+    DailyQuality,
+    Helpdesk,
+    Leftover,
+    MaskedNumber,
+    Retention,
+    Review,
+    SavedPrompt,
+    SearchWords,
+    Turn,
+)
 from tenants.admin_base import ReadOnlyAdmin
 
 
@@ -34,3 +45,29 @@ class RetentionAdmin(ReadOnlyAdmin):
 class MaskedNumberAdmin(ReadOnlyAdmin):
     list_display = ["label", "tenant", "prefix", "length"]
     list_filter = ["tenant"]
+
+
+@admin.register(Helpdesk)
+class HelpdeskAdmin(ReadOnlyAdmin):
+    list_display = ["tenant", "url_pattern"]
+
+
+@admin.register(SavedPrompt)
+class SavedPromptAdmin(ReadOnlyAdmin):
+    list_display = ["id", "tenant", "built_in", "hidden"]
+
+
+@admin.register(Review)
+class ReviewAdmin(ReadOnlyAdmin):
+    list_display = ["id", "tenant", "kind", "created_at", "resolved_at"]
+
+
+@admin.register(DailyQuality)
+class DailyQualityAdmin(ReadOnlyAdmin):
+    list_display = ["day", "tenant", "searched", "no_article", "up", "down"]
+    list_filter = ["tenant"]
+
+
+@admin.register(SearchWords)
+class SearchWordsAdmin(ReadOnlyAdmin):
+    list_display = ["conversation", "tenant"]

@@ -11,7 +11,7 @@ from types import SimpleNamespace as Row
 from supportdesk.chat import limits, sql, wording
 from supportdesk.chat.ending import UNCLAIMED, end_turn, milliseconds, state_of
 from supportdesk.chat.models import Status
-from supportdesk.chat.state import Changes, Ending, Job, Past, Wait
+from supportdesk.chat.state import Changes, Ending, Job, Past, Recent, Wait
 from supportdesk.foundry.agents import HostedAgent
 from supportdesk.foundry.client import Caller
 from supportdesk.pools import policy, routing
@@ -53,12 +53,22 @@ def admit(changes: Changes, server: str | None, now: datetime) -> None:
         state.wait = changes.waits.get(turn_id, state.wait)
 
 
-def job_for(row: Row, caller: Caller, assistant_id: int, session_id: int, session_key: str) -> Job:
-    earlier = sql.run(
-        sql.SINCE_HEAD, row.tenant_id, conversation=row.conversation_id, turn=row.id, most=limits.TRANSCRIPT_TURNS
+def job_for(row: Row, caller: Caller, assistant: int, session: int, session_key: str, uses_articles: bool) -> Job:
+    place = {"conversation": row.conversation_id, "turn": row.id}
+    since_head = sql.run(sql.SINCE_HEAD, row.tenant_id, most=limits.TRANSCRIPT_TURNS, **place)
+    recent = sql.run(sql.RECENT, row.tenant_id, **place) if since_head else []
+    return Job(
+        turn=state_of(row),
+        caller=caller,
+        assistant_id=assistant,
+        session_id=session,
+        session_key=session_key,
+        retries=row.retries,
+        since_head=[Past(**vars(past)) for past in reversed(since_head)],
+        recent=[Recent(**vars(past)) for past in reversed(recent)],
+        is_rewrite=bool(row.is_rewrite),
+        uses_articles=uses_articles,
     )
-    since_head = [Past(**vars(past)) for past in reversed(earlier)]
-    return Job(state_of(row), caller, assistant_id, session_id, session_key, row.retries, since_head)
 
 
 def _keep_waiting(changes: Changes, turn: Row, wait: Wait) -> None:
@@ -168,7 +178,7 @@ class PoolAdmission:
             wait_ms=milliseconds(self.now - _ready_since(turn)),
         )
         caller = Caller(HostedAgent(self.pool.project_endpoint, self.pool.agent_name), turn.identity)
-        job = job_for(row, caller, self.pool.assistant_id, session.id, session.key)
+        job = job_for(row, caller, self.pool.assistant_id, session.id, session.key, not self.pool.own_knowledge)
         woke = _seconds(session.woke_at)
         if _seconds(session.used_at) < woke and self.now.timestamp() < woke + WAKING_SECONDS:
             job.turn.wait = Wait(wording.WAKING)

@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Generic, TypeVar
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from supportdesk.chat import limits, privacy
+from supportdesk.chat import limits, privacy, search, tickets
 from supportdesk.chat.deletion import delete_conversations
 from supportdesk.chat.models import Conversation, Turn
 from supportdesk.chat.questions import title_for
 from supportdesk.chat.state import Json, TurnState
 from tenants.errors import NotFound, Refused
 from tenants.models import Membership
-from tenants.scope import tenant_scope
+from tenants.scope import locked_tenant, tenant_scope
 from tenants.text import storable
 
 T = TypeVar("T")
@@ -31,20 +31,68 @@ class Page(Generic[T]):
     before: str | None  # the cursor of the next older page
 
 
-def as_json(conversation: Conversation) -> Json:
-    return {"id": conversation.pk, "title": conversation.title, "asked_at": conversation.asked_at.isoformat()}
+def as_json(conversation: Conversation, helpdesk: str) -> Json:
+    """`helpdesk` is the tenant's URL pattern for tickets."""
+    giver, taker = conversation.handed_from, conversation.handed_to
+    handed_over = {"from": giver and giver.email, "note": conversation.hand_over_note}
+    return {
+        "id": conversation.pk,
+        "title": conversation.title,
+        "asked_at": conversation.asked_at.isoformat(),
+        "ticket": conversation.ticket,
+        "ticket_url": tickets.link(helpdesk, conversation.ticket),
+        "archived": conversation.archived,
+        "handed_over": handed_over if giver or conversation.hand_over_note else None,
+        "handed_to": taker and taker.email,
+    }
 
 
-def start(member: Membership, title: str = "") -> Conversation:
-    return Conversation.objects.create(
-        tenant_id=member.tenant_id, member=member, title=title_for(privacy.masked(member.tenant_id, title[:1000]))
-    )
+def _own(member: Membership) -> QuerySet[Conversation]:
+    with tenant_scope(member.tenant_id):
+        return Conversation.objects.filter(member=member).select_related("handed_from", "handed_to")
+
+
+def start(member: Membership, title: str = "", ticket: str = "") -> Conversation:
+    with locked_tenant(member.tenant_id):
+        return _describe(Conversation(tenant_id=member.tenant_id, member=member), title, ticket)
+
+
+def change(
+    member: Membership,
+    conversation_id: int,
+    title: str | None = None,
+    ticket: str | None = None,
+    archived: bool | None = None,
+) -> Conversation:
+    """None leaves a value as it is."""
+    with locked_tenant(member.tenant_id):
+        conversation = conversation_of(member, conversation_id)
+        conversation.archived = conversation.archived if archived is None else archived
+        return _describe(conversation, title, ticket)
+
+
+def _describe(conversation: Conversation, title: str | None, ticket: str | None) -> Conversation:
+    if title is not None:
+        conversation.title = title_for(privacy.masked(conversation.tenant_id, title[: limits.NOTE_CHARACTERS]))
+    if ticket is not None:
+        conversation.ticket = tickets.normal_reference(ticket)
+    conversation.save()
+    search.index_heading(conversation)
+    return conversation
+
+
+def for_ticket(member: Membership, reference: str) -> Conversation:
+    """The member's latest conversation about a ticket, or a new one."""
+    if not (reference := tickets.normal_reference(reference)):
+        raise NotFound
+    with locked_tenant(member.tenant_id):
+        about_it = _own(member).filter(ticket=reference)
+        return max(about_it, key=lambda each: each.asked_at, default=None) or start(member, ticket=reference)
 
 
 def conversation_of(member: Membership, conversation_id: int) -> Conversation:
-    with tenant_scope(member.tenant_id):
-        if found := Conversation.objects.filter(member=member, pk=conversation_id).first():
-            return found
+    if found := _own(member).filter(pk=conversation_id).first():
+        return found
     raise NotFound
 
 
@@ -76,11 +124,14 @@ def _numbers(cursor: str, count: int, largest: int) -> list[int]:
     return [int(part) for part in parts]
 
 
-def newest_first(member: Membership, query: str = "", before: str = "") -> Page[Conversation]:
+def newest_first(
+    member: Membership, query: str = "", before: str = "", *, archived: bool = False
+) -> Page[Conversation]:
+    """A search covers archived conversations too."""
     with tenant_scope(member.tenant_id):
-        found = Conversation.objects.filter(member=member).order_by("-asked_at", "-pk")
-        if query := storable(query).strip():
-            found = found.filter(title__icontains=query)
+        found = _own(member).order_by("-asked_at", "-pk")
+        query = storable(query[: limits.SEARCH_CHARACTERS]).strip()
+        found = found.filter(search.matching(query) if query else Q(archived=archived))
         if before:
             microseconds, pk = _numbers(before, 2, 2**57)
             moment = EPOCH + microseconds * MICROSECOND

@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 from types import SimpleNamespace
 
-from supportdesk.chat import limits, sql
+from supportdesk.chat import limits, search, sql
 from supportdesk.chat.models import Status
 from supportdesk.chat.state import STATE_COLUMNS, Changes, Ending, TurnState
 
@@ -26,6 +26,10 @@ def end_turn(changes: Changes, turn: int, server: str, ending: Ending, now: date
     if not rows:
         return None
     row = rows[0]
+    words = search.words_of(f"{row.text[row.typed_from :]} {row.reply}")
+    sql.run(sql.INDEX_WORDS, tenant, conversation=row.conversation_id, words=words)
+    if ending.searched:
+        sql.run(sql.COUNT_SEARCH, tenant, day=row.created_at.date().isoformat(), no_article=int(ending.no_article))
     if row.started_at:
         ready = now + timedelta(seconds=limits.FOLLOW_UP_SECONDS)
         sql.run(sql.REST_CONVERSATION, tenant, conversation=row.conversation_id, ready=ready)

@@ -5,7 +5,7 @@ import contextlib
 import contextvars
 import logging
 import secrets
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Callable, Coroutine
 from functools import partial
 from typing import Any
 
@@ -28,8 +28,6 @@ from tenants.models import Membership
 
 log = logging.getLogger(__name__)
 
-Brief = Callable[[TurnState], Awaitable[str]]  # gives the developer item that goes with a question, or ""
-
 MASKED_IN_PLACE_CHARACTERS = 2000  # masking more would hold up the streams
 
 _running: "Engine | None" = None
@@ -51,14 +49,13 @@ def tell(member_id: int, frame: Json) -> None:
         engine.loop.call_soon_threadsafe(engine.tell, member_id, frame)
 
 
-async def no_briefing(turn: TurnState) -> str:
-    return ""
+def tell_of(turn: TurnState) -> None:
+    tell(turn.member_id, {"type": "turn", "turn": turn.as_json()})
 
 
 class Engine:
-    def __init__(self, brief: Brief = no_briefing) -> None:
+    def __init__(self) -> None:
         self.name = secrets.token_hex(8)
-        self.brief = brief
         self.loop = asyncio.get_running_loop()
         self.database = TurnDatabase()
         self.foundry = connect_to_foundry()

@@ -26,6 +26,7 @@ class Checkpoint:
     response_ids: str
     reply: str | None  # None if it has not changed
     seq: int | None
+    sources: str = ""
 
 
 class Unfinished(NamedTuple):
@@ -45,7 +46,7 @@ def renew(server: str, checkpoints: list[Checkpoint]) -> None:
         lease = database_time() + timedelta(seconds=limits.LEASE_SECONDS)
         for each in sorted(checkpoints, key=lambda each: each.turn):
             values = {"turn": each.turn, "response_ids": each.response_ids, "reply": each.reply, "seq": each.seq}
-            sql.run(sql.CHECKPOINT, each.tenant, server=server, lease=lease, **values)
+            sql.run(sql.CHECKPOINT, each.tenant, server=server, lease=lease, sources=each.sources, **values)
 
 
 def unfinished_turns() -> list[Unfinished]:
@@ -96,11 +97,18 @@ def adopt(tenant: int, turn_id: int) -> Changes:
     with locked_tenant(tenant) as now:
         turns = Turn.objects.filter(pk=turn_id, status=Status.RUNNING)
         turns.update(lease_expires_at=now + timedelta(seconds=limits.LEASE_SECONDS))
-        for turn in turns.select_related("member", "assistant", "session"):
+        for turn in turns.select_related("member", "assistant", "session__pool"):
             assert turn.assistant
             assert turn.session
             caller = Caller(turn.assistant.agent, turn.member.identity)
-            job = job_for(SimpleNamespace(**vars(turn)), caller, turn.assistant.pk, turn.session.pk, turn.session.key)
+            job = job_for(
+                SimpleNamespace(**vars(turn)),
+                caller,
+                turn.assistant.pk,
+                turn.session.pk,
+                turn.session.key,
+                not turn.session.pool.own_knowledge,
+            )
             changes.turns[turn_id] = job.turn
             changes.jobs.append(job)
     return changes

@@ -1,11 +1,12 @@
 """The transactions that change turns. The database is the truth: frames and memory only follow it."""
 
 from datetime import datetime
+from typing import Any
 
 from django.db.models import F
 from django.utils.translation import gettext as _
 
-from supportdesk.chat import limits, sql
+from supportdesk.chat import limits, prompts, sql
 from supportdesk.chat.admission import admit
 from supportdesk.chat.deletion import responses_to_delete
 from supportdesk.chat.ending import UNCLAIMED, end_turn, state_of
@@ -47,9 +48,7 @@ def store(member: Membership, conversation: int | None, question: Asked, server:
 
 def _insert(member: Membership, conversation: int | None, question: Asked, now: datetime) -> TurnState:
     tenant, replaces = member.tenant_id, question.replaces
-    text, own_kinds = mask(question.text, [OwnNumber(**vars(row)) for row in sql.run(sql.OWN_NUMBERS, tenant)])
-    values = {"member": member.pk, "now": now, "text": text, "title": title_for(text)}
-    values["masked"] = "\n".join(question.masked + own_kinds)
+    values = _worded(member, question) | {"member": member.pk, "now": now, "client_id": question.client_id}
     if conversation is None:
         conversation = sql.run(sql.NEW_CONVERSATION, tenant, **values)[0].id
     elif conversation <= limits.LARGEST_ID and (
@@ -58,22 +57,40 @@ def _insert(member: Membership, conversation: int | None, question: Asked, now: 
         replaces = replaces or found[0].failed_twin  # sending a failed question again is a retry too
     else:
         raise NotFound
-    retries = _replace(conversation, replaces, text) if replaces else 0
-    values |= {"conversation": conversation, "client_id": question.client_id, "replaces": replaces, "retries": retries}
+    values |= {"conversation": conversation, "replaces": replaces, "retries": 0}
+    if replaces and (old := _set_aside(conversation, replaces)).text == values["text"]:
+        values |= {name: getattr(old, name) for name in ("masked", "action", "typed_from", "is_rewrite")}
+        values["retries"] = old.retries + 1
     return state_of(sql.run(sql.NEW_TURN, tenant, **values)[0])
 
 
-def _replace(conversation: int, turn_id: int, text: str) -> int:
-    """Set a turn aside for its retry or edit. Returns how often this question has now been retried."""
+def _worded(member: Membership, question: Asked) -> dict[str, Any]:
+    """The question as it is stored and sent: masked, and after its action's prompt."""
+    own_numbers = [OwnNumber(**vars(row)) for row in sql.run(sql.OWN_NUMBERS, member.tenant_id)]
+    typed, own_kinds = mask(question.text, own_numbers)
+    prompt = prompts.named(prompts.for_member(member), question.action) if question.action else None
+    text = "\n\n".join(filter(None, [prompt.text, typed])) if prompt else typed
+    return {
+        "text": text,
+        "title": title_for(typed) or (prompt.name if prompt else ""),
+        "masked": "\n".join(question.masked + own_kinds),
+        "action": prompt.name if prompt else "",
+        "typed_from": len(text) - len(typed),
+        "is_rewrite": bool(prompt and prompt.is_rewrite),
+    }
+
+
+def _set_aside(conversation: int, turn_id: int) -> Turn:
+    """Make way for a turn's retry or edit."""
     turns = Turn.objects.filter(conversation=conversation)
     if not (old := turns.filter(pk=turn_id).first()):
         raise NotFound
     if old.replaced or not old.ended_at:
         raise Refused("not_replaceable", _("That question is already being answered again."))
-    if old.in_chain and turns.filter(pk__gt=turn_id, replaced=False).exists():
+    if old.status == Status.COMPLETED and turns.filter(pk__gt=turn_id, replaced=False).exists():
         raise Refused("not_replaceable", _("Later replies build on that one. Ask it again as a new question."))
     turns.filter(pk=turn_id).update(replaced=True)
-    return old.retries + 1 if old.text == text else 0
+    return old
 
 
 def _refuse_if_queue_is_full(turn_id: int) -> None:

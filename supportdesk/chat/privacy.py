@@ -7,11 +7,13 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from supportdesk.chat import limits
 from supportdesk.chat.masking import BUILT_IN, mask
 from supportdesk.chat.masking.own_numbers import OwnNumber
 from supportdesk.chat.masking.spans import compact
 from supportdesk.chat.models import Conversation, MaskedNumber, Retention
 from tenants import audit
+from tenants.errors import Refused
 from tenants.scope import database_time, locked_tenant, tenant_scope
 from tenants.text import storable
 
@@ -27,6 +29,12 @@ def masked(tenant: int, text: str) -> str:
     with tenant_scope(tenant):
         own = [OwnNumber(*row) for row in MaskedNumber.objects.values_list("label", "prefix", "length")]
     return mask(storable(text), [*BUILT_IN, *own]).text
+
+
+def masked_note(tenant: int, text: str) -> str:
+    if len(text) > limits.NOTE_CHARACTERS:
+        raise Refused("too_long", _("Keep it under %(most)d characters.") % {"most": limits.NOTE_CHARACTERS})
+    return masked(tenant, text.strip())
 
 
 def add_number(number: MaskedNumber) -> None:

@@ -1,5 +1,6 @@
 """What the socket and the API accept as a question."""
 
+import re
 import textwrap
 from dataclasses import dataclass
 from typing import Annotated
@@ -23,6 +24,7 @@ class Question(BaseModel):
     client_id: str
     text: str
     replaces: RowId | None = None
+    action: str | None = None
 
     def checked(self) -> "Asked":
         """Takes up to half a second for the longest question."""
@@ -36,9 +38,9 @@ class Question(BaseModel):
             raise Refused(
                 "too_long", message % {"size": f"{len(self.text):,}", "most": f"{limits.QUESTION_CHARACTERS:,}"}
             )
-        if not self.text.strip():
+        if not self.text.strip() and not self.action:
             raise Refused("empty", _("Type a question first."))
-        return Asked(self.client_id, *mask(storable(self.text)), self.replaces)
+        return Asked(self.client_id, *mask(storable(self.text)), self.replaces, self.action)
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,12 @@ class Asked:
     text: str
     masked: tuple[str, ...]
     replaces: int | None
+    action: str | None
+
+
+def is_command(text: str) -> bool:
+    """One of the bundled agent's commands for shift notes."""
+    return bool(re.match(r"\s*/(notes?|forget)(\s|$)", text, re.IGNORECASE))
 
 
 def title_for(text: str) -> str:

@@ -4,14 +4,16 @@ import asyncio
 import contextlib
 import dataclasses
 import functools
+import json
 import logging
 import time
-from typing import TYPE_CHECKING
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, TypeVar
 
 from django.conf import settings
 
-from supportdesk.chat import ledger, transcript, wording
-from supportdesk.chat.database import Unavailable
+from supportdesk.chat import grounding, ledger, transcript, wording
+from supportdesk.chat.database import OUTAGES, Unavailable
 from supportdesk.chat.leases import Checkpoint
 from supportdesk.chat.models import Status
 from supportdesk.chat.state import Ending, Job, TurnState, Wait
@@ -24,10 +26,18 @@ from tenants.text import storable
 if TYPE_CHECKING:
     from supportdesk.chat.engine import Engine
 
+T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 UNREADY_TRIES_BEFORE_ASKING = 3
 STATUS_SECONDS = 3
+
+
+async def _through_outages(read: Callable[[], Awaitable[T]]) -> T:
+    while True:
+        with contextlib.suppress(Unavailable, *OUTAGES):
+            return await read()
+        await asyncio.sleep(1)
 
 
 class Runner:
@@ -42,6 +52,7 @@ class Runner:
         self._began = time.monotonic()
         self._first_text_ms: int | None = None
         self._retried_for = ""
+        self._grounding = grounding.Grounding()
         self._cancelled_as = Ending(Status.STOPPED)
         self._call = asyncio.create_task(self._converse())
 
@@ -55,8 +66,8 @@ class Runner:
     def checkpoint(self) -> Checkpoint:
         turn = self.job.turn
         if turn.seq == self.saved.seq:
-            return Checkpoint(turn.tenant_id, turn.id, self.response_ids, None, turn.seq)
-        return Checkpoint(turn.tenant_id, turn.id, self.response_ids, "".join(self._shown), turn.seq)
+            return Checkpoint(turn.tenant_id, turn.id, self.response_ids, None, turn.seq, turn.sources)
+        return Checkpoint(turn.tenant_id, turn.id, self.response_ids, "".join(self._shown), turn.seq, turn.sources)
 
     def stop(self) -> None:
         self._call.cancel()
@@ -78,11 +89,15 @@ class Runner:
         else:
             log.error("turn crashed", exc_info=error, extra={"turn": self.job.turn.id})
             ending = Ending(Status.FAILED, wording.INTERNAL)
+        sources = self._grounding.sources + grounding.agents_citations(reply.output)
         return dataclasses.replace(
             ending,
             reply=text,
             seq=self.job.turn.seq + 1,
             response_ids=self.response_ids,
+            sources=json.dumps(sources) if sources else "",
+            searched=self._grounding.searched,
+            no_article=self.job.turn.no_article,
             request_id=reply.request_id,
             retried_for=self._retried_for,
             first_text_ms=self._elapsed_ms() if text and self._first_text_ms is None else self._first_text_ms,
@@ -103,11 +118,9 @@ class Runner:
     async def _converse(self) -> None:
         try:
             async with asyncio.timeout(settings.TURN_SECONDS):
-                briefing = await self.engine.brief(self.job.turn)
-                question = [
-                    *([message("developer", briefing)] if briefing else []),
-                    message("user", self.job.turn.text),
-                ]
+                question = [message("user", self.job.turn.text)]
+                if briefing := await self._ground():
+                    question.insert(0, message("developer", briefing))
                 if not await self._continue_chain(question):
                     await self._ask(None, await self._whole_transcript() + question)
         except TimeoutError:
@@ -125,11 +138,20 @@ class Runner:
             raise
         return True
 
+    async def _ground(self) -> str:
+        turn = self.job.turn
+        self._grounding = found = await _through_outages(
+            functools.partial(grounding.ground, self.job, self.engine.database)
+        )
+        turn.no_article = found.searched and not found.sources
+        turn.sources = json.dumps(found.sources) if found.sources else ""
+        if turn.no_article or turn.sources:
+            self.engine.announce(self.state(), watched=self.watched_elsewhere)
+        return found.item
+
     async def _whole_transcript(self) -> transcript.Items:
-        while True:
-            with contextlib.suppress(Unavailable):
-                return await self.engine.database.run(functools.partial(transcript.whole_transcript, self.job.turn))
-            await asyncio.sleep(1)
+        read = functools.partial(transcript.whole_transcript, self.job.turn)
+        return await _through_outages(functools.partial(self.engine.database.run, read))
 
     async def _ask(self, previous: str | None, items: transcript.Items) -> None:
         """Make the call, trying again only while it is certain that it did not start."""

@@ -30,16 +30,17 @@ INSERT INTO chat_conversation (tenant_id, member_id, title, created_at, asked_at
 VALUES (:tenant, :member, :title, :now, :now) RETURNING id
 """
 CONTINUE_CONVERSATION = """
-UPDATE chat_conversation SET asked_at = :now, title = COALESCE(NULLIF(title, ''), :title)
+UPDATE chat_conversation SET asked_at = :now, archived = FALSE, title = COALESCE(NULLIF(title, ''), :title)
 WHERE tenant_id = :tenant AND member_id = :member AND id = :conversation
 RETURNING id, (
   SELECT id FROM chat_turn WHERE status = 'failed' AND NOT replaced AND text = :text AND id = (
     SELECT max(id) FROM chat_turn WHERE tenant_id = :tenant AND conversation_id = :conversation)) AS failed_twin
 """
 NEW_TURN = f"""
-INSERT INTO chat_turn (tenant_id, member_id, conversation_id, client_id, text, masked, replaces, retries, created_at,
-  pool_id)
-VALUES (:tenant, :member, :conversation, :client_id, :text, :masked, :replaces, :retries, :now, COALESCE(
+INSERT INTO chat_turn (tenant_id, member_id, conversation_id, client_id, text, masked, action, typed_from, is_rewrite,
+  replaces, retries, created_at, pool_id)
+VALUES (:tenant, :member, :conversation, :client_id, :text, :masked, :action, :typed_from, :is_rewrite,
+  :replaces, :retries, :now, COALESCE(
   (SELECT r.pool_id FROM pools_teamroute r JOIN tenants_membership m ON m.team_id = r.team_id
    WHERE m.tenant_id = :tenant AND m.id = :member),
   (SELECT id FROM pools_pool WHERE tenant_id = :tenant AND is_default)))
@@ -64,7 +65,7 @@ WHERE t.tenant_id = :tenant AND t.ended_at IS NULL AND t.status = 'queued'
 """
 POOLS = """
 SELECT p.id, p.is_default, p.paused, p.cursor, p.strategy, p.max_sessions, p.users_per_session, p.turns_per_session,
-  g.assistant_id, a.project_endpoint, a.agent_name, a.blocked, a.idle_timeout
+  g.assistant_id, a.project_endpoint, a.agent_name, a.blocked, a.idle_timeout, p.own_knowledge
 FROM pools_pool p JOIN pools_grant g ON g.id = p.grant_id JOIN pools_assistant a ON a.id = g.assistant_id
 WHERE p.tenant_id = :tenant
 """
@@ -85,7 +86,7 @@ ON CONFLICT (member_id) DO UPDATE
 CLAIM = f"""
 UPDATE chat_turn SET status = 'running', pool_id = :pool, session_id = :session, assistant_id = :assistant,
   server = :server, started_at = :now, lease_expires_at = :lease, wait_ms = :wait_ms
-WHERE {THIS_TURN} RETURNING {STATE}, retries
+WHERE {THIS_TURN} RETURNING {STATE}, retries, is_rewrite
 """
 NOTE_WAIT = f"UPDATE chat_turn SET queued_for = :reason WHERE {THIS_TURN}"
 SINCE_HEAD = """
@@ -97,17 +98,22 @@ WHERE tenant_id = :tenant AND conversation_id = :conversation AND NOT replaced A
   ORDER BY id DESC LIMIT 1), 0)
 ORDER BY id DESC LIMIT :most
 """
+RECENT = """
+SELECT substr(text, typed_from + 1, 4000) AS typed, sources FROM chat_turn
+WHERE tenant_id = :tenant AND conversation_id = :conversation AND NOT replaced AND id < :turn ORDER BY id DESC LIMIT 4
+"""
 
 # Running and ending
 
 CHECKPOINT = f"""
 UPDATE chat_turn SET lease_expires_at = :lease, response_ids = :response_ids, reply = COALESCE(:reply, reply),
-  seq = COALESCE(:seq, seq)
+  seq = COALESCE(:seq, seq), sources = :sources
 WHERE {THIS_TURN} AND server = :server AND status = 'running'
 """
 END = f"""
 UPDATE chat_turn SET status = :status, problem = :problem, problem_detail = :problem_detail, ended_at = :now,
   reply = COALESCE(:reply, reply), seq = COALESCE(:seq, seq), response_ids = COALESCE(:response_ids, response_ids),
+  sources = COALESCE(:sources, sources), no_article = :no_article,
   lease_expires_at = NULL, in_chain = :chainable AND NOT EXISTS (
     SELECT 1 FROM chat_turn later
     WHERE later.conversation_id = chat_turn.conversation_id AND later.id > :turn AND later.started_at IS NOT NULL)
@@ -118,6 +124,15 @@ REST_CONVERSATION = "UPDATE chat_conversation SET ready_at = :ready WHERE tenant
 RELEASE_SESSION = """
 UPDATE pools_pooledsession SET unready_turns = CASE WHEN :answered THEN 0 ELSE unready_turns END,
   used_at = :now WHERE tenant_id = :tenant AND id = :session
+"""
+INDEX_WORDS = """
+INSERT INTO chat_searchwords (tenant_id, conversation_id, body) VALUES (:tenant, :conversation, :words)
+ON CONFLICT (conversation_id) DO UPDATE SET body = chat_searchwords.body || excluded.body
+"""
+COUNT_SEARCH = """
+INSERT INTO chat_dailyquality (tenant_id, day, searched, no_article) VALUES (:tenant, :day, 1, :no_article)
+ON CONFLICT (tenant_id, day) DO UPDATE
+  SET searched = chat_dailyquality.searched + 1, no_article = chat_dailyquality.no_article + excluded.no_article
 """
 RECORD_USAGE = """
 INSERT INTO pools_usage (tenant_id, turn_number, member_id, pool_id, session_id, asked_at, started_at, status, problem,

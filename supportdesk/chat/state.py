@@ -1,5 +1,6 @@
 """A turn as its member may see it, and the values that pass between the database and the event loop."""
 
+import json
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -39,6 +40,12 @@ class TurnState:
     replaces: int | None
     replaced: bool
     masked: str
+    action: str
+    typed_from: int
+    sources: str
+    no_article: bool
+    rating: str
+    review_state: str
     server: str
     created_at: datetime
     wait: Wait | None = None
@@ -51,9 +58,17 @@ class TurnState:
     def ended(self) -> bool:
         return STAGES[self.status] >= FIRST_ENDED_STAGE
 
+    def sources_json(self) -> list[Json]:
+        """Our passages come first, numbered as the model saw them. The agent's own citations have no number."""
+        return [
+            {"number": number if "passage" in each else None, "title": each["title"], "url": each.get("url")}
+            for number, each in enumerate(json.loads(self.sources) if self.sources else (), 1)
+        ]
+
     def as_json(self) -> Json:
         problem = self.problem and {
             "code": self.problem,
+            "detail": self.problem_detail,
             "message": wording.describe_problem(self.problem, self.problem_detail),
         }
         return {
@@ -68,6 +83,11 @@ class TurnState:
             "notice": problem if problem and self.status != Status.FAILED else None,
             "waiting": self.wait.as_json() if self.wait else None,
             "masked": self.masked.splitlines(),
+            "action": {"name": self.action, "text": self.text[self.typed_from :]} if self.action else None,
+            "sources": self.sources_json(),
+            "no_article": bool(self.no_article),
+            "rating": self.rating or None,
+            "review": self.review_state or None,
             "replaces": self.replaces,
             "replaced": bool(self.replaced),
             "created_at": self.created_at.isoformat(),
@@ -89,6 +109,13 @@ class Past(NamedTuple):
     assistant_id: int | None
 
 
+class Recent(NamedTuple):
+    """What an earlier turn can tell the article search."""
+
+    typed: str
+    sources: str
+
+
 @dataclass(slots=True)
 class Job:
     """A claimed turn, with all that its runner needs."""
@@ -100,6 +127,9 @@ class Job:
     session_key: str
     retries: int
     since_head: list[Past]  # oldest first, from the chain's head if there is one
+    recent: list[Recent]  # oldest first
+    is_rewrite: bool
+    uses_articles: bool
 
 
 @dataclass(slots=True)
@@ -110,6 +140,9 @@ class Ending:
     reply: str | None = None  # None keeps the text of the last checkpoint
     seq: int | None = None
     response_ids: str | None = None
+    sources: str | None = None
+    searched: bool = False
+    no_article: bool = False
     chainable: bool = False
     foundry_answer: str = ""
     request_id: str = ""

@@ -81,5 +81,11 @@ def describe_problem(code: str, detail: str = "") -> str:
     return _(PROBLEMS[code]) % {"detail": detail}
 
 
+def catalog() -> dict[str, dict[str, str]]:
+    """In the current language. Frames go to all of a member's tabs in English, so a page words them by their codes."""
+    waits = {code: describe_wait(code) for code in (*WAITS, Fault.SESSION_QUOTA, Fault.REGION_FULL, Fault.SUBNET_FULL)}
+    return {"problems": {code: describe_problem(code, "{detail}") for code in PROBLEMS}, "waits": waits}
+
+
 def describe_wait(reason: str) -> str:
     return _(WAITS.get(reason, NO_ROOM))

@@ -16,7 +16,7 @@ from django.urls import get_resolver
 
 from supportdesk.asgi import application
 from supportdesk.chat.database import OUTAGES
-from supportdesk.chat.engine import Brief, Engine, no_briefing
+from supportdesk.chat.engine import Engine
 from supportdesk.foundry import credentials
 from supportdesk.foundry.agents import HostedAgent
 from supportdesk.foundry.errors import FoundryError
@@ -33,9 +33,9 @@ EXIT_SECONDS = 3
 
 
 @contextlib.asynccontextmanager
-async def running_engine(*, alone: bool, brief: Brief = no_briefing) -> AsyncIterator[Engine]:
+async def running_engine(*, alone: bool) -> AsyncIterator[Engine]:
     """The engine, with the background work that every server does."""
-    engine = Engine(brief)
+    engine = Engine()
     try:
         await engine.start(alone=alone)
         engine.spawn(close_revoked_sockets())
@@ -61,7 +61,7 @@ class Process:
         except OUTAGES as error:
             raise CommandError(f"The database cannot be used: {error}") from None
 
-    def run(self, brief: Brief = no_briefing) -> None:
+    def run(self) -> None:
         """Serve until a signal arrives."""
         logging.getLogger("daphne").setLevel(logging.ERROR)  # its warnings hold paths, and an invitation's is a secret
         tasks: list[asyncio.Task[None]] = []
@@ -75,7 +75,7 @@ class Process:
             address = f"http://{f'[{host}]' if ':' in host else host}:{server.listening_addresses[0][1]}"
             Installation.objects.update(last_address=address)
             connection.close()
-            tasks.append(loop.create_task(self._live(settings.PUBLIC_URL or address, agents, brief)))
+            tasks.append(loop.create_task(self._live(settings.PUBLIC_URL or address, agents)))
             tasks[0].add_done_callback(lambda _: server.stop())
 
         self._server = server = BoundedServer(application, self._host, self._port, on_listening)
@@ -86,9 +86,9 @@ class Process:
             raise CommandError(f"{server.failure} Choose another with --port.")
         tasks[0].result()
 
-    async def _live(self, address: str, agents: list[HostedAgent], brief: Brief) -> None:
+    async def _live(self, address: str, agents: list[HostedAgent]) -> None:
         # With Redis another server may have begun a turn at any moment, so only leases can tell who is dead.
-        async with running_engine(alone=not self._presence.shared, brief=brief) as engine:
+        async with running_engine(alone=not self._presence.shared) as engine:
             for agent in agents:
                 with contextlib.suppress(FoundryError, ValueError):  # its turns will say what is wrong
                     engine.foundry.prepare(agent)

@@ -3,8 +3,9 @@
 from functools import partial
 
 from supportdesk.chat.engine import Engine
+from supportdesk.knowledge.briefing import librarian
 from supportdesk.operations import erasure, purge
-from supportdesk.operations.background import every, on_a_thread
+from supportdesk.operations.background import every, in_child_process, on_a_thread
 from supportdesk.operations.janitor import tend_sessions
 from supportdesk.operations.leftovers import clear_leftovers
 from supportdesk.pools.reports.rollup import roll_up
@@ -19,6 +20,7 @@ ON_A_THREAD = {
 
 
 def schedule(engine: Engine) -> None:
+    engine.spawn(librarian.warm(in_child_process))
     for call, seconds in WITH_FOUNDRY.items():
         engine.spawn(every(seconds, partial(call, engine.foundry)))
     for work, seconds in ON_A_THREAD.items():

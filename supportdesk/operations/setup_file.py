@@ -15,7 +15,7 @@ from tenants.text import normal_email, storable
 
 MAX_BYTES = 20 * 2**20
 
-Name = Annotated[str, AfterValidator(lambda text: storable(text).strip())]
+Name = Annotated[str, AfterValidator(lambda text: " ".join(storable(text).split()))]
 Keyword = Annotated[Name, AfterValidator(str.lower)]
 
 
@@ -53,6 +53,7 @@ class PoolEntry(Entry):
     max_sessions: int | None = None
     users_per_session: int | None = None
     turns_per_session: int | None = None
+    own_knowledge: bool | None = None
 
 
 class TeamEntry(Entry):
@@ -100,7 +101,9 @@ class Setup(Entry):
 
 def parse_setup(text: str) -> Setup:
     try:
-        return Setup.model_validate(tomllib.loads(text))
+        if not (content := tomllib.loads(text)):
+            raise Refused("invalid", "The file names no assistant or tenant.")
+        return Setup.model_validate(content)
     except tomllib.TOMLDecodeError as error:
         raise Refused("invalid", f"The file is not valid TOML: {error}") from None
     except ValidationError as error:

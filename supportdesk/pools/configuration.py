@@ -15,7 +15,7 @@ from tenants.scope import across_tenants, locked_tenant
 
 MOVING_STRATEGIES = [name for name, strategy in STRATEGIES.items() if not strategy.sticky]
 LIMIT_FIELDS = ("strategy", "max_sessions", "users_per_session", "turns_per_session")
-POOL_FIELDS = ("name", "grant", "is_default", *LIMIT_FIELDS, "paused")
+POOL_FIELDS = ("name", "grant", "is_default", *LIMIT_FIELDS, "paused", "own_knowledge")
 ASSISTANT_FIELDS = [field.name for field in Assistant._meta.fields if field.editable and not field.primary_key]
 
 ASSISTANT_CHANGED = Action("pools.assistant_changed", gettext_noop("Changed the assistant %(subject)s"))

@@ -137,6 +137,7 @@ class Pool(TenantOwned):
         validators=between(1, MOST_TURNS_PER_SESSION),
     )
     paused = models.BooleanField(_("paused"), default=False)
+    own_knowledge = models.BooleanField(default=False, help_text=_("No help articles are sent with its questions."))
     cursor = models.PositiveIntegerField(default=0, editable=False)  # round-robin's next session
 
     class Meta:

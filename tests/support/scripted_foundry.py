@@ -69,7 +69,8 @@ class Call:
     identity = property(lambda self: self.headers["x-ms-user-identity"])
     session = property(lambda self: self.body["agent_session_id"])
     previous = property(lambda self: self.body.get("previous_response_id"))
-    items = property(lambda self: [(item["role"], item["content"]) for item in self.body["input"]])
+    items = property(lambda self: [(i["role"], i["content"]) for i in self.body["input"] if i["role"] != "developer"])
+    briefing = property(lambda self: "".join(i["content"] for i in self.body["input"] if i["role"] == "developer"))
     question = property(lambda self: self.items[-1][1])
 
 

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from supportdesk.management.base import DeskCommand
-from supportdesk.operations.demo import passages, seed
+from supportdesk.operations.demo import seed
 from tenants.links import DEFAULT_PORT
 
 
@@ -36,4 +36,4 @@ class Command(DeskCommand):
             if not (announcement := emulator.stdout.readline()):
                 raise CommandError("The emulator did not start.")
             seed.seed(announcement.split()[-1], agent_name="support")
-            process.run(passages.brief)
+            process.run()

@@ -77,7 +77,13 @@ class PoolForm(SizeForm):
         help_text=_("Further questions wait in a fair queue. Raise it only if the assistant's machine can bear more."),
     )
 
-    SAVED = ("name", "grant", "strategy", "max_sessions", "users_per_session", "turns_per_session")
+    own_knowledge = forms.BooleanField(
+        label=_("The assistant has knowledge of its own"),
+        required=False,
+        help_text=_("Your help articles are then not sent with questions. Your instructions still are."),
+    )
+
+    SAVED = ("name", "grant", "strategy", "max_sessions", "users_per_session", "turns_per_session", "own_knowledge")
 
     def __init__(self, pool: Pool, data: Any = None, initial: dict[str, Any] | None = None) -> None:
         super().__init__(data, initial=self.values_of(pool) | (initial or {}))
@@ -132,4 +138,4 @@ class PoolForm(SizeForm):
             str(self[name].value()) != str(getattr(DEFAULTS, name))
             for name in ("users_per_session", "turns_per_session")
         )
-        return unusual or self["strategy"].value() in RARE_STRATEGIES
+        return unusual or self["own_knowledge"].value() or self["strategy"].value() in RARE_STRATEGIES

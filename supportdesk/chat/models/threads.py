@@ -1,16 +1,19 @@
-from django.core.validators import RegexValidator
 from django.db import models
 from django.utils import timezone
-from django.utils.translation import gettext_lazy as _
 
 from supportdesk.chat import limits
-from supportdesk.pools.models import Assistant, Pool, PooledSession, between
+from supportdesk.pools.models import Assistant, Pool, PooledSession
 from tenants.models import Membership, Tenant, TenantOwned
 
 
 class Conversation(TenantOwned):
     member = models.ForeignKey(Membership, models.CASCADE, related_name="conversations", db_index=False)
     title = models.CharField(max_length=limits.TITLE_CHARACTERS, blank=True)
+    ticket = models.CharField(max_length=limits.TICKET_CHARACTERS, blank=True, db_default="", default="")
+    archived = models.BooleanField(db_default=False, default=False)
+    handed_from = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="+")
+    handed_to = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="+")
+    hand_over_note = models.TextField(blank=True, db_default="", default="")
     created_at = models.DateTimeField(default=timezone.now)
     asked_at = models.DateTimeField(default=timezone.now, help_text="When its last question was asked.")
     ready_at = models.DateTimeField(null=True, help_text="Its next turn starts no earlier.")
@@ -18,10 +21,28 @@ class Conversation(TenantOwned):
     write_once = ("member",)
 
     class Meta:
-        indexes = [models.Index(fields=["member", "-asked_at", "-id"], name="conversations_newest_first")]
+        indexes = [
+            models.Index(fields=["member", "-asked_at", "-id"], name="conversations_newest_first"),
+            models.Index(fields=["member", "ticket"], name="conversations_by_ticket"),
+        ]
 
     def __str__(self) -> str:
         return f"Conversation {self.pk}"  # operators see this, so it is never the title
+
+
+class SearchWords(TenantOwned):
+    """A conversation's words, folded for search. They go when it does, which a full-text index does not promise."""
+
+    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="+", db_index=False)
+    conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True, related_name="words")
+    heading = models.TextField(db_default="")
+    body = models.TextField(db_default="")
+
+    class Meta:
+        verbose_name_plural = "search words"
+
+    def __str__(self) -> str:
+        return f"Words of conversation {self.pk}"
 
 
 class Status(models.TextChoices):
@@ -67,6 +88,16 @@ class Turn(TenantOwned):
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
 
+    action = models.CharField(
+        max_length=limits.PROMPT_NAME_CHARACTERS, blank=True, db_default=""
+    )  # the saved prompt that opens the text
+    typed_from = models.PositiveIntegerField(db_default=0)  # where the member's own words begin
+    is_rewrite = models.BooleanField(db_default=False)
+    no_article = models.BooleanField(db_default=False)
+    rating = models.CharField(max_length=4, blank=True, db_default="")
+    review_state = models.CharField(max_length=10, blank=True, db_default="")
+    sources = models.TextField(blank=True, db_default="")  # JSON: a list of {title, and passage or url}
+
     seq = models.PositiveIntegerField(db_default=0)
     text = models.TextField()
     reply = models.TextField(blank=True, db_default="")
@@ -82,58 +113,3 @@ class Turn(TenantOwned):
 
     def __str__(self) -> str:
         return f"Turn {self.pk}"
-
-
-class Leftover(TenantOwned):
-    """Something in Foundry that we have promised to delete. The row stays until that is done."""
-
-    class Kind(models.TextChoices):
-        RESPONSE = "response"
-        NOTES = "notes"
-
-    kind = models.CharField(max_length=10, choices=Kind, default=Kind.RESPONSE)
-    assistant = models.ForeignKey(Assistant, models.PROTECT, related_name="+", db_index=False)
-    identity = models.CharField(max_length=64)  # under any other, Foundry's 404 would look like success
-    target = models.CharField(max_length=128)  # a response id, or the session that holds the notes
-    due_at = models.DateTimeField(db_index=True)
-    tries = models.PositiveIntegerField(default=0)
-    last_answer = models.CharField(max_length=140, blank=True)
-
-    def __str__(self) -> str:
-        return f"Leftover {self.pk}"
-
-
-class Retention(TenantOwned):
-    """Without this row, a tenant keeps its conversations for good."""
-
-    days = models.PositiveIntegerField(validators=between(1, 36_500))
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["tenant"], name="one_retention_period")]
-
-    def __str__(self) -> str:
-        return f"{self.days} days"
-
-
-class MaskedNumber(TenantOwned):
-    label = models.CharField(
-        _("name"),
-        max_length=40,
-        validators=[RegexValidator(r"\A[^\[\]\r\n]+\Z", _("Leave out square brackets."))],
-        help_text=_("What members see in its place, such as “loyalty number”."),
-    )
-    prefix = models.CharField(
-        _("starts with"),
-        max_length=20,
-        validators=[RegexValidator(r"\A[A-Za-z0-9][A-Za-z0-9 -]*\Z", _("Use letters and digits."))],
-        help_text=_("Letters or digits. Only digits follow them."),
-    )
-    length = models.PositiveSmallIntegerField(
-        _("length"), validators=between(4, 40), help_text=_("With the start, and without spaces or dashes.")
-    )
-
-    class Meta:
-        ordering = ["label"]
-
-    def __str__(self) -> str:
-        return self.label

@@ -1,0 +1,50 @@
+"""Full-text search of one member's conversations. It reads only that member's words, on either database."""
+
+import re
+import unicodedata
+
+import Stemmer
+from django.db.models import Q
+
+from supportdesk.chat import limits
+from supportdesk.chat.models import Conversation, SearchWords
+
+WORD = re.compile(r"[^\W_]+")
+ACCENTS = re.compile("[\u0300-\u036f]")
+UNSPACED_SCRIPTS = re.compile("[\u0e00-\u0eff\u1100-\u11ff\u2e80-\u9fff]")
+SHORTEST_STEM = 4
+
+
+def _words(text: str) -> list[str]:
+    return list(dict.fromkeys(WORD.findall(ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())))))
+
+
+def words_of(text: str) -> str:
+    """Each word once, without case or accents, and after a space so that its beginning can be found."""
+    return "".join(f" {word}" for word in _words(text))
+
+
+def _beginning(word: str) -> str:
+    """What all forms of an English or Spanish word begin with."""
+    stems = [Stemmer.Stemmer(language).stemWord(word) for language in ("en", "es")]
+    beginnings = [stem if word.startswith(stem) else stem[:-1] for stem in stems]  # "policy" stems to "polici"
+    return min(
+        (each for each in beginnings if len(each) >= SHORTEST_STEM and word.startswith(each)), key=len, default=word
+    )
+
+
+def matching(query: str) -> Q:
+    """Conversations that hold every word of the query, in their title, ticket, questions or replies."""
+    words = _words(query)[: limits.SEARCH_WORDS]
+    condition = Q() if words else Q(pk=None)
+    for word in words:
+        sought = word if UNSPACED_SCRIPTS.search(word) else f" {_beginning(word)}"
+        condition &= Q(words__heading__contains=sought) | Q(words__body__contains=sought)
+    return condition | Q(title__icontains=query)  # which covers a first question that is still being answered
+
+
+def index_heading(conversation: Conversation) -> None:
+    heading = words_of(f"{conversation.title} {conversation.ticket} {conversation.hand_over_note}")
+    SearchWords.objects.update_or_create(
+        tenant_id=conversation.tenant_id, conversation=conversation, defaults={"heading": heading}
+    )

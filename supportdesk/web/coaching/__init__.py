@@ -1,0 +1,1 @@
+"""The console pages that shape agents' work: the review list, actions and the helpdesk link."""

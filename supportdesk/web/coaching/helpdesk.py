@@ -1,0 +1,50 @@
+from django import forms
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_safe
+
+from supportdesk.chat import conversations, tickets
+from supportdesk.web.doorway import TenantRequest, admin_page, member_page
+from tenants.errors import Refused
+from tenants.links import absolute_url
+
+
+class HelpdeskForm(forms.Form):
+    pattern = forms.CharField(
+        label=gettext_lazy("Address of a ticket"),
+        help_text=gettext_lazy("Such as https://acme.example/tickets/{ticket}. Leave it empty for no links."),
+        max_length=500,
+        required=False,
+    )
+
+
+@member_page
+@require_safe
+def open_ticket(request: TenantRequest, reference: str) -> HttpResponse:
+    try:
+        conversation = conversations.for_ticket(request.member, reference.removesuffix("/"))
+    except Refused:
+        raise Http404 from None
+    return redirect("conversation", request.member.tenant.slug, conversation.pk)
+
+
+@admin_page
+def settings(request: TenantRequest) -> HttpResponse:
+    tenant = request.member.tenant
+    posted = request.POST if request.method == "POST" else None
+    form = HelpdeskForm(posted, initial={"pattern": tickets.url_pattern(tenant.pk)})
+    if form.is_valid():
+        try:
+            tickets.set_url_pattern(tenant.pk, form.cleaned_data["pattern"])
+        except ValidationError as error:
+            form.add_error("pattern", error)
+        else:
+            messages.success(request, _("The helpdesk's address is saved."))
+            return redirect("helpdesk", tenant.slug)
+    deep_link = absolute_url(reverse("ticket", args=[tenant.slug, "1042"]))
+    return render(request, "coaching/helpdesk.html", {"form": form, "deep_link": deep_link})

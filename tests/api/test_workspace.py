@@ -1,0 +1,176 @@
+"""Tickets, search, actions, hand-over, ratings and export."""
+
+import pytest
+from django.test import Client
+from django.urls import reverse
+
+from supportdesk.chat.models import Conversation, Review, SearchWords
+from tests.support.cast import change, rows
+from tests.support.scripted_foundry import Gate, Refusal, says
+from tests.support.services import eventually
+
+pytestmark = pytest.mark.usefixtures("no_follow_up_pause")
+
+
+@pytest.fixture
+def ana(desk, cast):
+    return desk.socket(cast.agent)
+
+
+@pytest.fixture
+def api(desk, cast):
+    return desk.api(cast.agent)
+
+
+def browser_of(member):
+    browser = Client()
+    browser.force_login(member.user, "tenants.backends.PasswordBackend")
+    return browser
+
+
+def page(name, *args):
+    return reverse(name, args=["acme", *args])
+
+
+def found(api, **query):
+    return [each["id"] for each in api.get("/conversations", params=query).json()["results"]]
+
+
+def test_a_deep_link_opens_each_members_own_conversation_for_a_ticket(cast, api):
+    admin = browser_of(cast.admin)
+    for bad in ("javascript:{ticket}", "https://desk.example/tickets", "https://{ticket}.example/"):
+        assert admin.post(page("helpdesk"), {"pattern": bad}).status_code == 200
+    assert admin.post(page("helpdesk"), {"pattern": "https://desk.example/t/{ticket}?x=1"}).status_code == 302
+    first, again = (browser_of(cast.agent).get(page("ticket", ref)).url for ref in ("A/1 &2", "#A/1 &2/"))
+    assert first == again != browser_of(cast.colleague).get(page("ticket", "A/1 &2")).url
+    (listed,) = api.get("/conversations").json()["results"]
+    assert (listed["ticket"], listed["ticket_url"]) == ("A/1 &2", "https://desk.example/t/A%2F1%20%262?x=1")
+    assert admin.get(page("ticket", "x" * 101)).status_code == 404
+
+
+def test_search_finds_ones_own_words_in_any_form_and_forgets_deleted_ones(desk, cast, foundry, ana, api):
+    foundry.script("second", says("La devolución de MUÑOZ was refunded. 返品の手続き"))
+    one, other = ana.ask("first")["conversation"], ana.ask("100% other")["conversation"]
+    ana.ask("second", one)
+    desk.socket(cast.colleague).ask("refund")
+    api.patch(f"/conversations/{one}", json={"ticket": "ZD-48213", "archived": True})
+    for query in ("refunds", "munoz devoluciones", "48213", "zd-482 refu", "手続"):
+        assert found(api, q=query) == [one], query
+    assert (found(api, q="%"), found(api, q="_"), found(api, q="refund other")) == ([other], [], [])
+    assert (found(api), found(api, archived=True)) == ([other], [one])
+    api.delete(f"/conversations/{one}")
+    assert not rows(SearchWords, body__contains="munoz").exists()
+
+
+def test_other_tabs_hear_of_a_new_name_and_a_new_question_unarchives(ana, api):
+    conversation = ana.ask("hello")["conversation"]
+    changed = api.patch(f"/conversations/{conversation}", json={"title": " Lost\nparcel ", "archived": True}).json()
+    assert changed["title"] == "Lost parcel"
+    assert eventually(lambda: ana.frames_of("conversation"))[0]["conversation"] == changed
+    ana.ask("more", conversation)
+    assert found(api) == found(api, q="parcels") == [conversation]
+
+
+def test_an_action_sends_its_prompt_shows_its_name_and_survives_a_retry(foundry, ana):
+    foundry.default = lambda call: Refusal(500, "server_error") if len(foundry.calls) == 1 else says("Short.")
+    turn = ana.ask("Card 4111 1111 1111 1111 failed", action="summarise")
+    shown = {"name": "Summarise", "text": "Card [card ••••1111] failed"}
+    assert (turn["action"], rows(Conversation).get().title) == (shown, shown["text"])
+    assert foundry.calls[0].question.startswith("Summarise the text below")
+    assert foundry.calls[0].question.endswith(f"\n\n{shown['text']}")
+    assert ana.ask(turn["text"], turn["conversation"], replaces=turn["id"])["action"] == shown
+    assert ana.refusal(ana.send("x", action="nothing"))["code"] == "not_found"
+
+
+def test_admins_shape_the_tenants_actions_and_members_only_their_own(desk, cast, foundry, ana, api):
+    def names(member):
+        return [each["name"] for each in desk.api(member).get("/actions").json()["results"]]
+
+    admin, usual = browser_of(cast.admin), names(cast.agent)
+    own = api.post("/actions", json={"name": "Haiku", "text": "As a haiku."}).json()
+    admin.post(page("action-edit", "shorter"), {"name": "Terse", "text": "Be terse."})
+    admin.post(page("action-edit", "translate"), {"name": "Translate", "text": "x", "hidden": "on"})
+    admin.post(page("action-new"), {"name": "Escalate", "text": "Escalate it."})
+    shared = ["Summarise", "Draft a reply", "Terse", "Friendlier", "Wrap-up note", "Escalate"]
+    assert (names(cast.agent), names(cast.colleague), names(cast.outsider)) == ([*shared, "Haiku"], shared, usual)
+    assert "Haiku" not in admin.get(page("actions")).text
+    assert admin.get(page("action-edit", own["id"])).status_code == 404
+    ana.ask("", action=own["id"])
+    assert foundry.calls[-1].question == "As a haiku."
+    edit = {"name": "Mine", "text": "now"}
+    assert api.put("/actions/shorter", json=edit).status_code == 404
+    assert desk.api(cast.colleague).put(f"/actions/{own['id']}", json=edit).status_code == 404
+    assert api.post("/actions", json={"name": "", "text": "x"}).status_code == 400
+    assert api.delete(f"/actions/{own['id']}").status_code == 204
+    admin.post(page("action-remove", "shorter"))
+    assert names(cast.agent) == [name.replace("Terse", "Shorter") for name in shared]
+
+
+def test_a_colleague_carries_on_from_the_transcript_without_the_shift_notes(desk, cast, foundry, ana, api):
+    conversation = ana.ask("/note my own business")["conversation"]
+    ana.ask("The tent leaks", conversation)
+    bob = desk.socket(cast.colleague)
+    assert [each["email"] for each in api.get("/colleagues?q=COLL").json()["results"]] == [cast.colleague.email]
+    details = {"to": cast.colleague.pk, "note": "Promised a call; card 4111111111111111"}
+    mine = api.post(f"/conversations/{conversation}/hand-over", json=details).json()
+    assert (mine["archived"], mine["handed_to"]) == (True, cast.colleague.email)
+    assert api.post(f"/conversations/{conversation}/hand-over", json=details).status_code == 409
+
+    theirs = eventually(lambda: bob.frames_of("conversation"))[0]["conversation"]
+    assert theirs["handed_over"] == {"from": cast.agent.email, "note": "Promised a call; card [card ••••1111]"}
+    assert "own business" not in desk.api(cast.colleague).get(f"/conversations/{theirs['id']}").text
+    assert found(desk.api(cast.colleague), q="leaking promised") == [theirs["id"]]
+    bob.ask("What next?", theirs["id"])
+    call = foundry.calls[-1]
+    assert (call.identity, call.previous) == (cast.colleague.identity, None)
+    assert call.items == [("user", "The tent leaks"), ("assistant", "Re: The tent leaks"), ("user", "What next?")]
+    assert api.get(f"/conversations/{theirs['id']}").status_code == 404
+
+
+def test_a_hand_over_needs_a_finished_reply_and_an_active_colleague_in_the_tenant(cast, foundry, ana, api):
+    foundry.script("slow", says("…", gate := Gate()))
+    turn = ana.streaming(ana.send("slow"))
+    path = f"/conversations/{turn['conversation']}/hand-over"
+    assert api.post(path, json={"to": cast.admin.pk}).status_code == 409
+    gate.set()
+    ana.ended(turn["client_id"])
+    change(cast.colleague, active=False)
+    for nobody in (cast.outsider, cast.colleague, cast.agent):
+        assert api.post(path, json={"to": nobody.pk}).status_code == 404
+    assert rows(Conversation).count() == 1
+
+
+def test_a_thumbs_down_shares_one_turn_without_its_author_until_it_is_taken_back(cast, ana, api):
+    good = ana.ask("a private question")
+    bad = ana.ask("a shared question", good["conversation"])
+    for turn, rating in ((good, "down"), (good, "up"), (good, "up"), (bad, "down")):
+        api.put(f"/turns/{turn['id']}/rating", json={"rating": rating, "reason": "<b>outdated</b>"})
+    admin, review = browser_of(cast.admin), rows(Review).get()
+    listed, shown = admin.get(page("reviews")), admin.get(page("review", review.pk)).text
+    assert (listed.context["quality"].up, listed.context["quality"].down) == (1, 1)
+    assert "Re: a shared question" in shown
+    assert [word for word in ("private question", cast.agent.email, "<b>outdated") if word in listed.text + shown] == []
+    assert browser_of(cast.outsider).get(reverse("review", args=["zeta", review.pk])).status_code == 404
+
+    admin.post(page("review", review.pk), {"resolve": ""})
+    assert ana.when(bad["client_id"], lambda turn: turn["review"] == "resolved")
+    assert api.put(f"/turns/{bad['id']}/rating", json={"rating": None}).json()["review"] is None
+    assert admin.get(page("review", review.pk)).status_code == 404
+
+
+def test_reporting_a_missing_article_shares_the_question_and_not_the_reply(cast, foundry, ana, api):
+    foundry.script("Do we sell kayaks?", says("kumquat"))
+    turn = ana.ask("Do we sell kayaks?")
+    assert api.post(f"/turns/{turn['id']}/review").json()["review"] == "open"
+    shown = browser_of(cast.admin).get(page("review", rows(Review).get().pk)).text
+    assert ("?title=Do%20we%20sell%20kayaks%3F" in shown, "kumquat" in shown) == (True, False)
+    api.delete(f"/conversations/{turn['conversation']}")
+    assert not rows(Review).exists()
+
+
+def test_an_export_keeps_a_question_as_text(foundry, ana, api):
+    question = 'Why "```" and <b>?\r\nX: y'
+    foundry.script(question, says("**Because.**"))
+    exported = api.get(f"/conversations/{ana.ask(question)['conversation']}/export")
+    assert exported.headers["content-disposition"] == 'attachment; filename="why-and-b-x-y.md"'
+    assert f"````text\n{question}\n````\n\n## Reply\n\n**Because.**\n" in exported.text
