@@ -1,10 +1,13 @@
 """What the operator's pages share. Each lists its fields, so a new private field stays hidden by default."""
 
+import json
 from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.contrib.admin.models import ADDITION, CHANGE, DELETION, LogEntry
+from django.contrib.contenttypes.models import ContentType
 from django.http import HttpRequest
 
 from tenants.models import TenantOwned
@@ -16,6 +19,27 @@ class DiscreetAdmin(admin.ModelAdmin[Any]):
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
         offered = {name for name in (*self.list_filter, self.date_hierarchy) if isinstance(name, str)}
         return lookup.split("__")[0] in offered and super().lookup_allowed(lookup, value, request)
+
+    # Django's own history would keep each row's name, and so a person's email, after the row is erased.
+
+    def log_addition(self, request: HttpRequest, obj: Any, message: Any) -> LogEntry:
+        return self._log_by_number(request, obj, ADDITION, message)
+
+    def log_change(self, request: HttpRequest, obj: Any, message: Any) -> LogEntry:
+        return self._log_by_number(request, obj, CHANGE, message)
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> list[LogEntry]:
+        return [self._log_by_number(request, row, DELETION, "") for row in queryset]
+
+    def _log_by_number(self, request: HttpRequest, row: Any, kind: int, message: Any) -> LogEntry:
+        return LogEntry.objects.create(
+            user_id=str(request.user.pk),
+            content_type=ContentType.objects.get_for_model(row),
+            object_id=str(row.pk),
+            object_repr=f"{self.opts.verbose_name} {row.pk}",
+            action_flag=kind,
+            change_message=message if isinstance(message, str) else json.dumps(message),
+        )
 
 
 class ReadOnlyAdmin(DiscreetAdmin):

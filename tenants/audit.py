@@ -85,7 +85,17 @@ def differences(before: models.Model | None, after: models.Model, *names: str) -
     return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
 
 
+def name_of(member_id: int | None, email: str | None) -> str:
+    return email or (gettext("an erased member") if member_id else "")
+
+
+def sentence(code: str, member: str, subject: str) -> str:
+    action = ACTIONS.get(code)
+    if not action:
+        return code
+    words = gettext(action.sentence)
+    return (words[:1].upper() + words[1:]) % {"member": member, "subject": subject}
+
+
 def describe(entry: AuditEntry) -> str:
-    action = ACTIONS.get(entry.action)
-    names = {"member": entry.member or "", "subject": entry.subject}
-    return gettext(action.sentence) % names if action else entry.action
+    return sentence(entry.action, name_of(entry.member_id, entry.member.email if entry.member else None), entry.subject)

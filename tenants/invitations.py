@@ -2,14 +2,18 @@
 
 import secrets
 import uuid
-from datetime import timedelta
+from datetime import datetime, timedelta
 
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from tenants.access import admitted_members, digest_of
+from tenants.audit import Action
 from tenants.backends import user_with_password
+from tenants.bulk import insert_copies
 from tenants.errors import NotFound, Refused
 from tenants.links import absolute_url
 from tenants.models import Invitation, Membership, User
@@ -17,19 +21,43 @@ from tenants.scope import locked_tenant
 
 LIFETIME = timedelta(days=7)
 
+INVITED = Action("invitation.created", gettext_noop("Invited %(member)s"))
+WITHDRAWN = Action("invitation.withdrawn", gettext_noop("Withdrew the invitation of %(member)s"))
+CLAIMED = Action("invitation.claimed", gettext_noop("Accepted the invitation of %(member)s"))
+
 
 def invite(member: Membership) -> str:
     """Return a new link, which replaces any earlier one."""
-    secret = secrets.token_urlsafe(32)
-    with locked_tenant(member.tenant_id) as now:
-        if Membership.objects.filter(pk=member.pk, user__isnull=False).exists():
-            raise Refused("already_claimed", _("%(email)s has already joined.") % {"email": member.email})
-        Invitation.objects.update_or_create(
-            tenant_id=member.tenant_id,
-            member=member,
-            defaults={"digest": digest_of(secret), "expires_at": now + LIFETIME},
-        )
-    return absolute_url(reverse("invitation", args=[secret]))
+    if links := invite_all(member.tenant_id, Membership._base_manager.filter(pk=member.pk)):
+        return links[0][1]
+    if Membership._base_manager.filter(pk=member.pk, user=None).exists():
+        raise Refused("inactive", _("%(email)s is deactivated. Reactivate them first.") % {"email": member.email})
+    raise Refused("already_claimed", _("%(email)s has already joined.") % {"email": member.email})
+
+
+def invite_all(tenant_id: int, members: QuerySet[Membership]) -> list[tuple[str, str]]:
+    """(email, new link) for each of them who is active and has not joined."""
+    waiting = members.filter(tenant=tenant_id, active=True, user=None)
+    with locked_tenant(tenant_id) as now:
+        emails = dict(waiting.order_by("email").values_list("pk", "email"))
+        keys = [secrets.token_urlsafe(32) for _member in emails]
+        Invitation.objects.filter(member__in=waiting).delete()
+        invitation = Invitation(tenant_id=tenant_id, expires_at=now + LIFETIME)
+        insert_copies(invitation, member=emails, digest=map(digest_of, keys))
+        insert_copies(INVITED.entry(tenant_id), member=emails)
+    before, _key, after = absolute_url(reverse("invitation", args=["KEY"])).rpartition("KEY")
+    return [(email, before + key + after) for email, key in zip(emails.values(), keys, strict=True)]
+
+
+def without_link(valid_at: datetime) -> QuerySet[Membership]:
+    """Members who have yet to join, and hold no link that still works at that time."""
+    return Membership.objects.filter(active=True, user=None).exclude(invitation__expires_at__gt=valid_at)
+
+
+def withdraw(member: Membership, recorded_as: Action = WITHDRAWN) -> None:
+    with locked_tenant(member.tenant_id):
+        if Invitation.objects.filter(member=member).delete()[0]:
+            recorded_as.record(member.tenant_id, member=member)
 
 
 def invited_member(secret: str) -> Membership:
@@ -50,6 +78,7 @@ def claim(secret: str, user: User) -> Membership:
         member.user = user
         member.save(update_fields=["user"])
         Invitation.objects.filter(member=member).delete()
+        CLAIMED.record(member.tenant_id, member=member, actor=member)
     return member
 
 

@@ -136,9 +136,13 @@ class AuditEntry(TenantOwned):
     at = models.DateTimeField(default=timezone.now)
     action = models.CharField(max_length=60)
     via = models.CharField(max_length=20)
-    actor = models.ForeignKey(Membership, models.DO_NOTHING, null=True, db_constraint=False, related_name="+")
+    actor = models.ForeignKey(
+        Membership, models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
+    )
     operator = models.CharField(max_length=150, blank=True)
-    member = models.ForeignKey(Membership, models.DO_NOTHING, null=True, db_constraint=False, related_name="+")
+    member = models.ForeignKey(
+        Membership, models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
+    )
     subject = models.CharField(max_length=300, blank=True)
     details = models.JSONField(default=dict)
 
@@ -146,7 +150,14 @@ class AuditEntry(TenantOwned):
 
     class Meta:
         verbose_name_plural = "audit entries"
-        indexes = [models.Index(fields=["tenant", "-id"], name="audit_newest_first")]
+        # One for each filter of the log's page. The most selective come last, where SQLite looks first.
+        indexes = [
+            models.Index(fields=["tenant", "at", "id"], name="audit_by_time"),
+            models.Index(fields=["tenant", "via", "at", "id"], name="audit_by_doorway"),
+            models.Index(fields=["tenant", "action", "at", "id"], name="audit_by_action"),
+            models.Index(fields=["tenant", "actor", "at", "id"], name="audit_by_actor"),
+            models.Index(fields=["tenant", "member", "at", "id"], name="audit_by_member"),
+        ]
 
     def __str__(self) -> str:
         return self.action

@@ -3,28 +3,42 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import IO
 
+from bs4 import UnicodeDammit
+
+ENCODINGS = ["utf-8", "windows-1252"]  # for a file with no byte order mark
 DELIMITERS = ",;\t"
 LINES_ABOVE_HEADER = 50
 LONGEST_LINE = 100_000
 _DECLARED_DELIMITER = re.compile(r'"?sep=([^\w\s"])', re.IGNORECASE)
 _FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20])")  # with the full-width signs
-_NOT_UTF8 = re.compile("[\0\udc80-\udcff]")
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+
+
+def gettext_noop(message: str) -> str:
+    """Marks a message for the catalogue. Whoever shows it translates it."""
+    return message
 
 
 class SpreadsheetError(ValueError):
     """Says what is wrong with a file, and where, in words for the person who saved it."""
 
-    def __init__(self, problem: str, line: int | None = None) -> None:
+    def __init__(self, problem: str, line: int | None = None, **values: object) -> None:
         super().__init__(problem, line)
-        self.problem, self.line = problem, line
+        self.problem, self.line, self.values = problem, line, values
+
+    def in_words(self, gettext: Callable[[str], str]) -> str:
+        problem = gettext(self.problem) % self.values if self.values else gettext(self.problem)
+        if not self.line:
+            return problem
+        return gettext("Line %(line)d: %(problem)s") % {"line": self.line, "problem": problem}
 
     def __str__(self) -> str:
-        return f"Line {self.line}: {self.problem}" if self.line else self.problem
+        return self.in_words(str)
 
 
 def quoted(cell: str) -> str:
@@ -37,6 +51,7 @@ class Sheet:
 
     `columns` gives each wanted column's other names, best first. A row is its line number and its trimmed cells, in
     the order of `columns`. An `optional` column that the file lacks is empty, and is not in `present`.
+    The file's other columns are named in `ignored`.
     """
 
     def __init__(
@@ -49,19 +64,22 @@ class Sheet:
         most_rows: int,
     ) -> None:
         if file.seek(0, io.SEEK_END) > most_bytes:
-            raise SpreadsheetError(f"The file is larger than {most_bytes / 1e6:g} MB, which is the limit.")
+            problem = gettext_noop("The file is larger than %(size)s MB, which is the limit.")
+            raise SpreadsheetError(problem, size=f"{most_bytes / 1e6:g}")
         file.seek(0)
         self._most_rows = most_rows
         self._lines = _lines(file)
         self._header_line, self.delimiter, self._header = self._find_header(columns, set(columns) - set(optional))
         self._positions = _positions(self._header, columns)
         self.present = {name for name, at in zip(columns, self._positions, strict=True) if at is not None}
-        headings = [_plain(cell) for cell in self._header]
+        self.ignored = [
+            cell.strip() for at, cell in enumerate(self._header) if at not in self._positions and cell.strip()
+        ]
+        headings = [plain(cell) for cell in self._header]
         for at in self._positions:
             if at is not None and headings.count(headings[at]) > 1:
-                raise SpreadsheetError(
-                    f"Two columns are named {quoted(self._header[at])}. Keep one.", self._header_line
-                )
+                problem = gettext_noop("Two columns are named %(name)s. Keep one.")
+                raise SpreadsheetError(problem, self._header_line, name=quoted(self._header[at]))
 
     def _find_header(self, columns: Mapping[str, Sequence[str]], required: set[str]) -> tuple[int, str, list[str]]:
         delimiters, candidates = DELIMITERS, []
@@ -74,16 +92,16 @@ class Sheet:
                 found = {name for name, at in zip(columns, _positions(cells, columns), strict=True) if at is not None}
                 candidates.append((not required - found, len(found), -number, len(cells), delimiter, cells, found))
         if not any(line.strip() for line in above):
-            raise SpreadsheetError("The file is empty.")
+            raise SpreadsheetError(gettext_noop("The file is empty."))
         # The line that names most columns, because a title such as "Email" can pass for a header too.
         complete, _, negated_number, _, delimiter, cells, found = max(candidates, key=lambda each: each[:4])
         missing = ", ".join(name for name in columns if name in required - found)
         if not found:
-            raise SpreadsheetError(
-                f"No header was found. Begin the table with a row that names its columns: {missing}."
-            )
+            problem = gettext_noop("No header was found. Begin the table with a row that names its columns: %(names)s.")
+            raise SpreadsheetError(problem, names=missing)
         if not complete:
-            raise SpreadsheetError(f"The header has no column for: {missing}.", -negated_number)
+            problem = gettext_noop("The header has no column for: %(names)s.")
+            raise SpreadsheetError(problem, -negated_number, names=missing)
         self._lines = chain(above[-negated_number:], self._lines)
         return -negated_number, delimiter, cells
 
@@ -98,40 +116,41 @@ class Sheet:
                 if cells == self._header or not "".join(cells).strip():
                     continue
                 if len(cells) > width and "".join(cells[width:]).strip():
-                    advice = f"Put quotes around a value that holds {self.delimiter!r}, or name the extra column."
-                    raise SpreadsheetError(f"The row has more cells than the header. {advice}", line)
+                    problem = gettext_noop(
+                        "The row has more cells than the header. "
+                        "Put quotes around a value that holds %(delimiter)s, or name the extra column."
+                    )
+                    raise SpreadsheetError(problem, line, delimiter=repr(self.delimiter))
                 if (count := count + 1) > self._most_rows:
-                    raise SpreadsheetError(f"The file has more than {self._most_rows:,} rows, which is the limit.")
+                    problem = gettext_noop("The file has more than %(most)s rows, which is the limit.")
+                    raise SpreadsheetError(problem, most=f"{self._most_rows:,}")
                 cells += [""] * (width + 1 - len(cells))
                 yield line, [_unguarded(cells[at]) if "'" in cells[at] else cells[at].strip() for at in positions]
         except csv.Error:
-            raise SpreadsheetError(
-                "A quoted cell is not closed, or has text after its closing quote.", next_line
-            ) from None
+            problem = gettext_noop("A quoted cell is not closed, or has text after its closing quote.")
+            raise SpreadsheetError(problem, next_line) from None
 
 
 def _lines(file: IO[bytes]) -> Iterator[str]:
-    text = io.TextIOWrapper(file, encoding="utf-8-sig", errors="surrogateescape", newline="")
-    try:
-        for number, line in enumerate(iter(partial(text.readline, LONGEST_LINE + 1), ""), 1):
-            if _NOT_UTF8.search(line):
-                raise SpreadsheetError('This is not UTF-8 text. Save the file as "CSV UTF-8".', number)
-            if len(line) > LONGEST_LINE:
-                raise SpreadsheetError(f"The line is longer than {LONGEST_LINE:,} characters.", number)
-            yield line
-    finally:
-        if not file.closed:
-            text.detach()  # the file is the caller's to close
+    text = UnicodeDammit(file.read(), user_encodings=ENCODINGS).unicode_markup
+    if text is None or "\0" in text:
+        raise SpreadsheetError(gettext_noop('This is not a CSV file. In Excel, save it as "CSV UTF-8".'))
+    for number, match in enumerate(_LINE.finditer(text), 1):
+        if len(line := match[0]) > LONGEST_LINE:
+            problem = gettext_noop("The line is longer than %(most)s characters.")
+            raise SpreadsheetError(problem, number, most=f"{LONGEST_LINE:,}")
+        yield line
 
 
-def _plain(heading: str) -> str:
-    return re.sub(r"[\W_]", "", heading.casefold())
+def plain(words: str) -> str:
+    """Without case, accents, spaces or punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", words).casefold())
 
 
 def _positions(header: list[str], columns: Mapping[str, Sequence[str]]) -> list[int | None]:
-    places = {_plain(cell): at for at, cell in enumerate(header)}
+    places = {plain(cell): at for at, cell in enumerate(header)}
     return [
-        next((places[name] for name in map(_plain, (column, *others)) if name in places), None)
+        next((places[name] for name in map(plain, (column, *others)) if name in places), None)
         for column, others in columns.items()
     ]
 

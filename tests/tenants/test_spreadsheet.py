@@ -31,6 +31,22 @@ def test_a_file_reads_the_same_however_it_was_saved(content):
     assert [cells for _, cells in sheet(content)] == [["a@x.example", "Zoë"], ["b@x.example", ""]]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_every_encoding_that_excel_saves_gives_the_same_text(encoding):
+    assert list(sheet("email\tteam\r\na\tMuñoz – 5 €\r\n".encode(encoding))) == [(2, ["a", "Muñoz – 5 €"])]
+
+
+def test_an_error_is_translated_before_its_values_are_put_in():
+    spanish = {
+        "Line %(line)d: %(problem)s": "Línea %(line)d: %(problem)s",
+        "The header has no column for: %(names)s.": "Falta la columna %(names)s.",
+    }
+    with pytest.raises(SpreadsheetError) as raised:
+        sheet("team\n")
+    assert raised.value.in_words(spanish.get) == "Línea 1: Falta la columna email."
+    assert str(SpreadsheetError("100% wrong")) == "100% wrong"
+
+
 def test_a_missing_optional_column_can_be_told_from_an_empty_one():
     without = sheet("email\na@x.example\n")
     assert (without.present, list(without)) == ({"email"}, [(2, ["a@x.example", ""])])
@@ -51,9 +67,7 @@ def test_rows_carry_the_line_on_which_they_begin():
         ("email,Email\n", "Line 1: Two columns are named"),
         ("email,team\na,Sales, North\n", "Line 2: The row has more cells than the header."),
         ('email,team\na,b\nc,"Sales\nd,e\n', "Line 3: A quoted cell is not closed"),
-        ("email,team\na,Zoë\n".encode("cp1252"), 'Line 2: This is not UTF-8 text. Save the file as "CSV UTF-8".'),
-        ("email,team\n".encode("utf-16"), "Line 1: This is not UTF-8"),
-        ("email,team\n".encode("utf-16-le"), "Line 1: This is not UTF-8"),
+        (b"PK\x03\x04\x14\x00\x06\x00", 'This is not a CSV file. In Excel, save it as "CSV UTF-8".'),
         pytest.param("email\n" + "a" * 200_000, "Line 2: The line is longer than", id="long line"),
         pytest.param("email\n" + "a\n" * 101, "more than 100 rows", id="many rows"),
         pytest.param("email\n" + "\n" * 10**6, "larger than 1 MB", id="large file"),

@@ -4,7 +4,8 @@ from typing import Any
 from django.db import transaction
 
 from supportdesk.management.base import DeskCommand
-from tenants.access import issue_token, members_named, tenant_named
+from tenants.access import members_named, tenant_named
+from tenants.tokens import create_token
 
 
 class Command(DeskCommand):
@@ -16,5 +17,5 @@ class Command(DeskCommand):
 
     def handle(self, *args: Any, tenant: str, emails: list[str], **options: Any) -> None:
         with transaction.atomic():
-            tokens = [issue_token(member, "Command line") for member in members_named(tenant_named(tenant), emails)]
+            tokens = [create_token(member, "Command line") for member in members_named(tenant_named(tenant), emails)]
         self.say("\n".join(tokens))

@@ -1,0 +1,25 @@
+"""Thousands of rows in one short hold of the tenant's lock, which every turn of that tenant waits for."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.models import Model
+
+
+def insert_copies(pattern: Model, **varying: Iterable[Any]) -> None:
+    """Insert copies of an unsaved row that differ in the named fields. Give a reference as an id.
+
+    `bulk_create` would build every row and convert each of its values, which takes several times as long.
+    """
+    connection, meta = connections[DEFAULT_DB_ALIAS], pattern._meta
+    fields = [field for field in meta.concrete_fields if not field.primary_key]
+    same = [field for field in fields if field.name not in varying]
+    others = [field for field in fields if field.name in varying]
+    shared = tuple(field.get_db_prep_save(field.pre_save(pattern, True), connection) for field in same)
+    columns = [[field.get_db_prep_save(value, connection) for value in varying[field.name]] for field in others]
+    names = ", ".join(f'"{field.column}"' for field in same + others)
+    statement = f'INSERT INTO "{meta.db_table}" ({names}) VALUES ({", ".join(["%s"] * len(fields))})'
+    if rows := [shared + own for own in zip(*columns, strict=True)]:
+        with connection.cursor() as cursor:
+            cursor.executemany(statement, rows)
