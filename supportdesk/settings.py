@@ -104,6 +104,20 @@ if EMAIL_ENABLED := bool(env.str("EMAIL_URL", "")):
 DEFAULT_FROM_EMAIL = env.str("SUPPORTDESK_EMAIL_FROM", f"supportdesk@{_public.hostname or 'localhost'}")
 EMAIL_TIMEOUT = 10
 
+# Signing in
+
+ENTRA_CLIENT_ID = "" if DEMO else env.str("SUPPORTDESK_ENTRA_CLIENT_ID", "").strip().lower()
+ENTRA_CLIENT_SECRET = env.str("SUPPORTDESK_ENTRA_CLIENT_SECRET", "")
+ENTRA_AUTHORITY = (
+    env.str("SUPPORTDESK_ENTRA_AUTHORITY", "").rstrip("/") or "https://login.microsoftonline.com/organizations"
+)
+if ENTRA_CLIENT_ID and not ENTRA_CLIENT_SECRET:
+    raise ImproperlyConfigured("SUPPORTDESK_ENTRA_CLIENT_ID needs SUPPORTDESK_ENTRA_CLIENT_SECRET.")
+if not ENTRA_AUTHORITY.startswith("https://") or not urlsplit(ENTRA_AUTHORITY).path:
+    raise ImproperlyConfigured("SUPPORTDESK_ENTRA_AUTHORITY must look like https://HOST/organizations.")
+SESSION_COOKIE_AGE = round(env.float("SUPPORTDESK_SESSION_HOURS", 12) * 3600)
+PROXIES = env.int("SUPPORTDESK_PROXIES", 1 if _https else 0)  # how many add to X-Forwarded-For
+
 # Foundry
 
 AZURE_CREDENTIAL = env.str("SUPPORTDESK_AZURE_CREDENTIAL", "managed-identity")
@@ -171,7 +185,11 @@ SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_MAX_AGE = 0
 
 AUTH_USER_MODEL = "tenants.User"
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "tenants.backends.PasswordBackend"]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "tenants.backends.PasswordBackend",
+    "tenants.backends.EntraBackend",
+]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
@@ -183,9 +201,13 @@ CSRF_FAILURE_VIEW = "supportdesk.web.errors.stale_form"
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = 0.25  # hours
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]  # a whole support floor may share one address
-AXES_USERNAME_CALLABLE = "tenants.backends.throttled_name"
+AXES_USERNAME_CALLABLE = "tenants.throttle.counted_name"
+AXES_CLIENT_IP_CALLABLE = "tenants.throttle.client_address"
+AXES_HANDLER = "tenants.throttle.Handler"
+AXES_SENSITIVE_PARAMETERS = ["username", "ip_address", "email", "next", "again", "current", "csrfmiddlewaretoken"]
 AXES_LOCKOUT_CALLABLE = "supportdesk.web.errors.locked_out"
-AXES_RESET_ON_SUCCESS = True
+AXES_RESET_ON_SUCCESS = False  # or a guesser could clear the count with an account of their own under the same email
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 
 LANGUAGE_CODE = "en"
@@ -203,6 +225,7 @@ LOGGING = {
         "supportdesk": {"level": env.str("SUPPORTDESK_LOG_LEVEL", "WARNING" if DEMO else "INFO").upper()},
         "django": {"handlers": [], "level": "ERROR"},  # its warnings hold paths, and an invitation's path is a secret
         "axes": {"level": "ERROR"},  # its warnings hold whatever was typed as a name
+        "msal": {"level": "CRITICAL"},  # it quotes the provider's answers
         "channels_redis": {"level": "CRITICAL"},  # the relay reports an outage once, not every second
     },
 }

@@ -2,9 +2,11 @@ from django.contrib import admin
 from django.urls import include, path
 
 from supportdesk.api.root import api
+from supportdesk.web import sign_in
 
 urlpatterns = [
     path("", include("supportdesk.web.urls")),
+    path("", include("supportdesk.web.account.urls")),
     path("", include("supportdesk.web.pools.urls")),
     path("", include("supportdesk.web.reports.urls")),
     path("", include("supportdesk.web.knowledge.urls")),
@@ -12,6 +14,9 @@ urlpatterns = [
     path("", include("supportdesk.web.entra.urls")),
     path("", include("supportdesk.web.privacy.urls")),
     path("api/v1/", api.urls),
+    # Ahead of the admin site's own two, so that there is one way in and one way out.
+    path("admin/login/", sign_in.SignIn.as_view(), name="operator-sign-in"),
+    path("admin/logout/", sign_in.sign_out, name="operator-sign-out"),
     path("admin/", admin.site.urls),
 ]
 

@@ -2,13 +2,21 @@
 
 import hashlib
 import secrets
+from dataclasses import dataclass
+from typing import Self
 
-from django.db.models import QuerySet
+from django.contrib.auth import BACKEND_SESSION_KEY
+from django.contrib.sessions.backends.base import SessionBase
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
+from tenants.backends import BY_PASSWORD
+from tenants.entra.models import EntraAccount, MappedMember, Requirement, TrustedDirectory
 from tenants.errors import NotFound
 from tenants.models import ApiToken, Membership, Tenant, User
 from tenants.scope import across_tenants, tenant_scope
 from tenants.text import normal_email, storable
+
+ENTRA_SESSION_KEY = "entra"
 
 
 def digest_of(secret: str) -> str:
@@ -27,8 +35,51 @@ def memberships_of(user: User) -> QuerySet[Membership]:
     return admitted_members().filter(user=user).order_by("tenant__name")
 
 
-def member_for_user(user: User, slug: str) -> Membership | None:
-    return memberships_of(user).filter(tenant__slug=slug).first()
+@dataclass(frozen=True)
+class Proof:
+    """What a browser's session has shown: a password, an Entra account, or both."""
+
+    password: bool = False
+    entra_account: int | None = None
+
+    @classmethod
+    def of(cls, session: SessionBase) -> Self:
+        return cls(session.get(BACKEND_SESSION_KEY) == BY_PASSWORD, session.get(ENTRA_SESSION_KEY, {}).get("account"))
+
+
+@dataclass(frozen=True)
+class Door:
+    """A membership, and the ways in that it accepts."""
+
+    member: Membership
+    takes_password: bool
+    entra_account: int | None  # the user's, if this tenant trusts its directory
+
+    def opens_by_entra(self, proof: Proof) -> bool:
+        return self.entra_account is not None and proof.entra_account == self.entra_account
+
+    def opens(self, proof: Proof) -> bool:
+        return self.opens_by_entra(proof) or (proof.password and self.takes_password)
+
+
+def doors(members: QuerySet[Membership]) -> list[Door]:
+    """One query. A mapped member needs Entra too, or a password would let them keep what a mapping took away."""
+    with across_tenants():
+        trusted = TrustedDirectory.objects.filter(tenant=OuterRef(OuterRef("tenant"))).values("directory_id")
+        account = EntraAccount.objects.filter(user=OuterRef("user"), directory_id__in=trusted)
+        required = Requirement.objects.filter(tenant=OuterRef("tenant"))
+        mapped = MappedMember.objects.filter(member=OuterRef("pk"))
+        found = members.annotate(needs_entra=Exists(required) | Exists(mapped), account=Subquery(account.values("pk")))
+        return [Door(member, not member.needs_entra, member.account) for member in found]
+
+
+def door_for_user(user: User, slug: str) -> Door | None:
+    return next(iter(doors(memberships_of(user).filter(tenant__slug=storable(slug)))), None)
+
+
+def member_for_browser(user: User, proof: Proof, slug: str) -> Membership | None:
+    door = door_for_user(user, slug)
+    return door.member if door and door.opens(proof) else None
 
 
 def member_for_token(token: str) -> Membership | None:

@@ -1,12 +1,14 @@
 from typing import Any
 
-from django.contrib.auth.backends import ModelBackend
+from django.contrib.auth.backends import BaseBackend, ModelBackend
 from django.contrib.auth.hashers import make_password
 from django.db.models import Q
 from django.http import HttpRequest
 
 from tenants.models import User
 from tenants.text import normal_email, storable
+
+BY_PASSWORD, BY_ENTRA = "tenants.backends.PasswordBackend", "tenants.backends.EntraBackend"
 
 
 def user_with_password(name: str, password: str) -> User | None:
@@ -25,6 +27,8 @@ class PasswordBackend(ModelBackend):
         return user_with_password(username, password) if username and password else None
 
 
-def throttled_name(request: HttpRequest, credentials: dict[str, str] | None) -> str:
-    """Count failures by account, however its name is capitalised."""
-    return normal_email((credentials or {}).get("username") or request.POST.get("username", ""))[:254]
+class EntraBackend(BaseBackend):
+    """Holds the sessions that only Microsoft has vouched for. A client's directory never vouches for an operator."""
+
+    def get_user(self, user_id: int) -> User | None:
+        return User.objects.filter(pk=user_id, is_active=True, is_staff=False).first()

@@ -28,6 +28,6 @@ class SignedInPage(APIKeyCookie):
     def authenticate(self, request: HttpRequest, key: str | None) -> Membership | None:
         if not isinstance(request.user, User):
             return None
-        member = access.member_for_user(request.user, request.headers["X-Tenant"])
+        member = access.member_for_browser(request.user, access.Proof.of(request.session), request.headers["X-Tenant"])
         # A tab that was left open must not act as whoever signed in afterwards.
         return member if member and request.headers.get("X-Member", str(member.pk)) == str(member.pk) else None

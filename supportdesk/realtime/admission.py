@@ -1,7 +1,7 @@
 """Who may open a socket, and whether they may still hold it."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 
 from django.conf import settings
@@ -24,6 +24,7 @@ class Pass:
     token_digest: str = ""
     session_key: str = ""
     password_hash: str = ""
+    proof: access.Proof = field(default_factory=access.Proof)
 
 
 def _is_our_origin(origin: str, host: str) -> bool:
@@ -44,8 +45,9 @@ def admit(slug: str, headers: dict[str, str]) -> Pass | None:
     session_key = parse_cookie(headers.get("cookie", "")).get(settings.SESSION_COOKIE_NAME)
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
     user = auth.get_user(request)
-    if isinstance(user, User) and (member := access.member_for_user(user, slug)):
-        return Pass(member, session_key=request.session.session_key or "", password_hash=user.password)
+    proof = access.Proof.of(request.session)
+    if isinstance(user, User) and (member := access.member_for_browser(user, proof, slug)):
+        return Pass(member, session_key=request.session.session_key or "", password_hash=user.password, proof=proof)
     return None
 
 
@@ -55,12 +57,15 @@ def revoked(passes: Collection[Pass]) -> list[Pass]:
     browsers = [each for each in passes if each.session_key]
     members = access.admitted_members()
     valid_tokens = set(members.filter(tokens__digest__in=tokens).values_list("tokens__digest", flat=True))
-    passwords = dict(members.filter(pk__in={each.member.pk for each in browsers}).values_list("pk", "user__password"))
+    present = members.filter(pk__in={each.member.pk for each in browsers}).select_related("user")
+    doors = {door.member.pk: door for door in access.doors(present)}
     sessions = Session.objects.filter(pk__in={each.session_key for each in browsers}, expire_date__gt=timezone.now())
     valid_sessions = set(sessions.values_list("pk", flat=True))
-    return [
-        each
-        for each in passes
-        if each.token_digest not in valid_tokens
-        and not (each.session_key in valid_sessions and passwords.get(each.member.pk) == each.password_hash)
-    ]
+
+    def still_opens(each: Pass) -> bool:
+        door = doors.get(each.member.pk)
+        if not (door and door.member.user and each.session_key in valid_sessions):
+            return False
+        return door.member.user.password == each.password_hash and door.opens(each.proof)
+
+    return [each for each in passes if each.token_digest not in valid_tokens and not still_opens(each)]

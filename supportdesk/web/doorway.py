@@ -10,11 +10,11 @@ from django.http import Http404, HttpRequest, HttpResponseBase
 from django.template.response import SimpleTemplateResponse
 from django.views.decorators.cache import never_cache
 
+from supportdesk.web.account.other_sign_in import other_sign_in_needed
 from tenants import access
 from tenants.errors import NotFound
 from tenants.models import Membership, User
 from tenants.scope import tenant_scope
-from tenants.text import storable
 
 View = Callable[..., HttpResponseBase]
 
@@ -32,9 +32,11 @@ def member_page(view: View) -> View:
     def page(request: TenantRequest, tenant: str, **arguments: Any) -> HttpResponseBase:
         if not isinstance(request.user, User):
             return redirect_to_login(request.get_full_path())
-        if not (member := access.member_for_user(request.user, storable(tenant))):
+        if not (door := access.door_for_user(request.user, tenant)):
             raise Http404
-        request.member = member
+        if not door.opens(access.Proof.of(request.session)):
+            return other_sign_in_needed(request, door)
+        request.member = member = door.member
         try:
             with tenant_scope(member.tenant_id):
                 response = view(request, **arguments)

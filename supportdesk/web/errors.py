@@ -45,5 +45,5 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def locked_out(request: HttpRequest, *details: Any) -> HttpResponse:
-    advice = _("Signing in to this account from here is paused. Wait %(minutes)d minutes, then try again.")
-    return error_page(429, _("Too many wrong passwords"), advice % {"minutes": settings.AXES_COOLOFF_TIME * 60})
+    advice = _("Attempts for this account are paused. Wait %(minutes)d minutes, then try again.")
+    return error_page(429, _("Too many attempts"), advice % {"minutes": settings.AXES_COOLOFF_TIME * 60})
