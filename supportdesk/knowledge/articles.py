@@ -1,5 +1,6 @@
 """Every change to a tenant's articles."""
 
+import contextlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from supportdesk.knowledge.passages import cut
 from supportdesk.knowledge.words import fold
 from tenants.audit import Action
 from tenants.errors import NotFound, Refused
-from tenants.scope import locked_tenant
+from tenants.scope import locked_tenant, tenant_scope
 from tenants.text import storable
 
 TITLE_CHARACTERS = 200
@@ -25,6 +26,12 @@ EDITED = Action("article.edited", gettext_noop("edited the article “%(subject)
 PUBLISHED = Action("article.published", gettext_noop("published the article “%(subject)s”"))
 UNPUBLISHED = Action("article.unpublished", gettext_noop("unpublished the article “%(subject)s”"))
 DELETED = Action("article.deleted", gettext_noop("deleted the article “%(subject)s”"))
+
+
+class ChangedMeanwhile(Refused):
+    def __init__(self) -> None:
+        message = _("Someone changed this article after you opened it. Save again to replace their version.")
+        super().__init__("changed_meanwhile", message)
 
 
 @dataclass(frozen=True)
@@ -74,13 +81,12 @@ def library_full() -> Refused:
     return Refused("library_full", _("A tenant can have at most %(most)s articles.") % {"most": f"{MOST_ARTICLES:,}"})
 
 
-def edit_article(tenant_id: int, pk: int, text: Draft, *, published: bool, seen: datetime | None = None) -> Article:
-    """`seen` is the `updated_at` that the editor began from."""
+def edit_article(tenant_id: int, pk: int, text: Draft, *, published: bool, seen: str = "") -> Article:
+    """`seen` is the version that the editor began from."""
     with locked_tenant(tenant_id) as now:
         article = article_numbered(pk)
-        if seen and seen != article.updated_at:
-            message = _("Someone changed this article after you opened it. Save again to replace their version.")
-            raise Refused("changed_meanwhile", message)
+        if seen and seen != article.version:
+            raise ChangedMeanwhile
         actions = [EDITED] if (article.title, article.body) != (text.title, text.body) else []
         if article.published != published:
             actions.append(PUBLISHED if published else UNPUBLISHED)
@@ -92,9 +98,13 @@ def edit_article(tenant_id: int, pk: int, text: Draft, *, published: bool, seen:
     return article
 
 
-def set_published(article: Article, published: bool) -> Article:
-    text = draft(article.title, article.body)
-    return edit_article(article.tenant_id, article.pk, text, published=published, seen=article.updated_at)
+def set_published(tenant_id: int, pk: int, published: bool) -> Article:
+    while True:
+        with tenant_scope(tenant_id):
+            article = article_numbered(pk)
+        text = draft(article.title, article.body)
+        with contextlib.suppress(ChangedMeanwhile):
+            return edit_article(tenant_id, pk, text, published=published, seen=article.version)
 
 
 def delete_article(tenant_id: int, pk: int) -> None:

@@ -53,6 +53,10 @@ class Article(TenantOwned):
     def __str__(self) -> str:
         return self.title
 
+    @property
+    def version(self) -> str:
+        return self.updated_at.isoformat()
+
 
 class Passage(TenantOwned):
     """What a citation opens. Its words never change, and it outlives its article's edits and deletion."""

@@ -1,6 +1,7 @@
 """A fixed set of passages, scored by bm25s."""
 
 import io
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,8 @@ from supportdesk.knowledge.words import terms_of
 Row = tuple[int, int, str, str]  # passage, article, title, text
 
 TITLE_WEIGHT = 3
+
+logging.getLogger("bm25s").setLevel(logging.WARNING)  # it sets its own to DEBUG
 
 
 def rarity(holders: NDArray[np.int64], passages: int) -> NDArray[np.float64]:

@@ -37,6 +37,12 @@ def here(work: Callable[[Sequence[Row]], bytes], rows: Sequence[Row]) -> bytes:
     return work(rows)
 
 
+def needs_storing(tenant_id: int) -> bool:
+    with tenant_scope(tenant_id):
+        stored = _load(Library.objects.values_list("stored_index", flat=True).first() or "")
+        return len(_outside(stored, _live_passages())) > RECENT_PASSAGES
+
+
 def store_index(tenant_id: int, elsewhere: Elsewhere = here) -> None:
     """Index every live passage of a large library. Several processes may do so at once."""
     with tenant_scope(tenant_id):
@@ -120,7 +126,7 @@ class Shelf:
             revision, name = Library.objects.values_list("revision", "stored_index").first() or ("", "")
             stored = held.stored if held and held.stored_name == name else _load(name)
             live = _live_passages()
-            recent = np.setdiff1d(live, stored.passages) if stored else live
+            recent = _outside(stored, live)
             if len(recent) <= RECENT_PASSAGES:
                 break
             storing = self._once(self._storing, self._writer, tenant_id, lambda: store_index(tenant_id, self.elsewhere))
@@ -148,6 +154,10 @@ class Shelf:
 def _live_passages() -> NDArray[np.int64]:
     # `live=True` becomes a bare column, for which SQLite would read every row instead of the index.
     return np.sort(np.fromiter(Passage.objects.filter(live__in=[True]).values_list("pk", flat=True), np.int64))
+
+
+def _outside(stored: Segment | None, live: NDArray[np.int64]) -> NDArray[np.int64]:
+    return live[~np.isin(live, stored.passages)] if stored else live
 
 
 def _load(name: str) -> Segment | None:

@@ -2,8 +2,9 @@
 
 import django.db.models.deletion
 import django.utils.timezone
-import supportdesk.knowledge.models
 from django.db import migrations, models
+
+import supportdesk.knowledge.models
 
 
 class Migration(migrations.Migration):
