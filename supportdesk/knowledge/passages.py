@@ -9,6 +9,7 @@ PASSAGE_CHARACTERS = 1200
 HEADING_CHARACTERS = 120
 
 _blocks = MarkdownIt("js-default").disable("inline")
+_TABLE_HEADER = re.compile(r"(?:#.{1,120}\n\n)?(.{0,100}\|.{0,150}\n[ |:]*-[-|: ]{2,150}\n)")
 _BREAKS = [re.compile(pattern) for pattern in (r"\n", r"[.!?。]\s", r"\s")]
 
 
@@ -56,9 +57,9 @@ def _sections(body: str) -> Iterator[tuple[str, list[str]]]:
 
 def _split(block: str) -> Iterator[str]:
     """At a line, a sentence or a word. Each piece of a table repeats its header."""
-    table = re.match(r".{1,300}\n[ |:]*-[-|: ]{2,300}\n", block)
-    header = table.group() if table and "|" in table.group() else ""
-    room, start = PASSAGE_CHARACTERS - len(header), len(header)
+    table = _TABLE_HEADER.match(block)
+    header = table[1] if table else ""
+    room, start = PASSAGE_CHARACTERS - len(header), 0
     while start < len(block):
         end = len(block)
         if end - start > room:
@@ -67,5 +68,5 @@ def _split(block: str) -> Iterator[str]:
             )
             end = next((places[-1] for places in breaks if places), start + room)
         if piece := block[start:end].strip():
-            yield header + piece
+            yield header + piece if start else piece
         start = end

@@ -42,7 +42,8 @@ def test_a_turn_takes_one_trip_to_the_database(write, brief):
 
 
 @pytest.mark.parametrize(
-    "withdraw", [lambda row: set_published(row.tenant_id, row.pk, False), lambda row: delete_article(row.tenant_id, row.pk)]
+    "withdraw",
+    [lambda row: set_published(row.tenant_id, row.pk, False), lambda row: delete_article(row.tenant_id, row.pk)],
 )
 def test_a_withdrawn_article_is_never_sent_again_but_its_citation_opens(cast, write, brief, withdraw, monkeypatch):
     article = write("Refunds", "Five days.")
