@@ -8,10 +8,10 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from supportdesk.chat import limits
+from supportdesk.chat import limits, wording
 from supportdesk.web.doorway import TenantRequest, member_page
 
-SHARED_MODULES = ["js/clipboard.js", "js/csrf.js", "js/owner.js"]
+SHARED_MODULES = ["js/clipboard.js", "js/csrf.js", "js/keys.js", "js/owner.js"]
 
 
 @cache
@@ -33,5 +33,6 @@ def workspace(request: TenantRequest, conversation: int | None = None) -> HttpRe
         "home": reverse("workspace", args=[tenant.slug]),
         "signIn": reverse("sign-in"),
         "questionCharacters": limits.QUESTION_CHARACTERS,
+        "wording": wording.catalog(),
     }
     return render(request, "workspace/page.html", {"config": config, "modules": _modules()})

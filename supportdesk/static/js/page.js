@@ -3,6 +3,7 @@
 import "./owner.js";
 import { copy } from "./clipboard.js";
 import { csrfToken } from "./csrf.js";
+import { isComposing } from "./keys.js";
 
 document.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-opens], [data-closes], [data-copies]");
@@ -20,4 +21,10 @@ document.addEventListener("submit", ({ target }) => {
   const token = csrfToken();
   const field = target.elements.csrfmiddlewaretoken;
   if (token && field) field.value = token;
+});
+
+// The Enter that confirms a composition must not submit a form, nor the Escape that drops one close a dialog.
+document.addEventListener("keydown", (event) => {
+  const wouldAct = event.key === "Escape" || (event.key === "Enter" && event.target.matches("input"));
+  if (wouldAct && isComposing(event)) event.preventDefault();
 });

@@ -33,20 +33,25 @@ function spoken(turn) {
 
 function drawTitles() {
   if (!document.hidden && unread.delete(openKey)) emit("unread");
-  const title = conversations.get(openKey)?.title || titleFor(unsentIn(openKey)[0]?.text ?? "");
+  const title = conversations.get(openKey)?.title || titleFor(unsentIn(openKey)[0] ?? { text: "" });
   const isLoading = isStored(openKey) && !conversations.has(openKey);
   setText(byId("heading"), title || (isLoading ? gettext("Conversation") : gettext("New conversation")));
+  byId("delete").hidden = !conversations.has(openKey);
   // No conversation's title here: the browser's history keeps tab titles after a sign-out.
   document.title = `${unread.size ? `(${unread.size}) ` : ""}${config.tenantName} · Supportdesk`;
 }
 
 on("turn", (turn, earlier) => {
-  if (turn.status === earlier?.status || !(earlier || turn.live)) return;
+  if (turn.status === earlier?.status || !(earlier || turn.isNews)) return;
   if (turn.status === "running" && turn.key === openKey) announce(gettext("Answering…"));
   if (!hasEnded(turn)) return;
   announce(spoken(turn));
   if (turn.status !== "stopped") unread.set(turn.key, turn.status);
   drawTitles();
+});
+on("erased", (key) => {
+  unread.delete(key);
+  byId("announcements").replaceChildren();
 });
 on("open list outbox", drawTitles);
 document.addEventListener("visibilitychange", drawTitles);

@@ -1,8 +1,9 @@
 // The box in which questions are written. It always holds the open conversation's draft.
 
+import { isComposing } from "../keys.js";
 import { config, locale } from "./config.js";
 import { threadPages } from "./conversations.js";
-import { byId, isComposing, setText } from "./dom.js";
+import { byId, setText } from "./dom.js";
 import { draftOf, keepDraft } from "./drafts.js";
 import { on } from "./events.js";
 import { stop } from "./live.js";

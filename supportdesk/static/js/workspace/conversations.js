@@ -1,94 +1,74 @@
-// The member's conversations, and how much of the list and of each thread has been loaded.
+// The member's conversations, and how much of the lists and of each thread has been loaded.
 
-import { paged } from "./api.js";
+import { draftKeys } from "./drafts.js";
 import { emit, on } from "./events.js";
-import { accept } from "./turns.js";
+import { Pages } from "./pages.js";
+import { accept, forget, turnsIn, typedIn } from "./turns.js";
 
 const TITLE_CHARACTERS = 80;
-const RETRY_MS = 3_000;
 
-/** An unbroken run of pages, from the newest item back to `oldest`. Items are ordered by a number. */
-class Pages {
-  oldest = -Infinity;
-  newest = -Infinity;
-  before = null;
-  state = "unloaded"; // or loaded, failed, missing
-  isFresh = false;
-  #isLoadingOlder = false;
-  #request = 0;
-  #firstPage = [[], null];
-
-  constructor(path, take, tell) {
-    Object.assign(this, { path, take, tell });
-  }
-
-  async refresh() {
-    const request = ++this.#request;
-    this.isFresh = true;
-    const { status, body } = await paged(this.path);
-    if (request !== this.#request) return;
-    if (status === 200) {
-      const places = this.take(body);
-      // Unless this page reaches what we had, there may be a hole between them: start the run again.
-      if (!body.before || Math.min(...places) > this.newest) this.#reach(places, body.before);
-      this.#firstPage = [places, body.before];
-      this.newest = Math.max(...places);
-      this.state = "loaded";
-    } else if (status === 404 || status === 400) this.state = "missing";
-    else {
-      this.isFresh = false;
-      if (this.state !== "loaded") this.state = "failed";
-      if (status !== 401) setTimeout(() => this.isFresh || this.refresh(), RETRY_MS * (1 + Math.random()));
-    }
-    this.tell();
-  }
-
-  async loadOlder() {
-    const { before } = this;
-    if (!before || this.#isLoadingOlder) return;
-    this.#isLoadingOlder = true;
-    const { status, body } = await paged(this.path, before);
-    this.#isLoadingOlder = false;
-    if (status !== 200 || before !== this.before) return;
-    this.#reach(this.take(body), body.before);
-    this.tell();
-  }
-
-  /** Back to one page, so that opening a thread costs the same however far it was once read. */
-  rewind() {
-    this.#reach(...this.#firstPage);
-  }
-
-  #reach(places, before) {
-    this.before = before;
-    this.oldest = before ? Math.min(...places) : -Infinity;
-  }
-}
-
-export const conversations = new Map(); // key → {key, title, askedAt}
+/** key → the API's conversation, with `key`, `askedAt`, `heardAt`, and `isDoubted` if a list has since left it out */
+export const conversations = new Map();
 const threads = new Map();
+const erased = new Set();
+
+export const isErased = (key) => erased.has(key);
 
 /** Stands in until the server's own title arrives. */
-export const titleFor = (text) => text.trimStart().slice(0, TITLE_CHARACTERS).replace(/\s+/g, " ");
+export const titleFor = (question) =>
+  typedIn(question).trimStart().slice(0, TITLE_CHARACTERS).replace(/\s+/g, " ") || (question.action?.name ?? "");
 
-function remember({ id, title, asked_at }) {
-  const key = String(id);
-  const askedAt = Date.parse(asked_at);
-  conversations.set(key, { key, title, askedAt: Math.max(askedAt, conversations.get(key)?.askedAt ?? 0) });
+export const nameOf = ({ title, ticket }) =>
+  title || (ticket ? interpolate(gettext("Ticket %s"), [ticket]) : gettext("New conversation"));
+
+/** An answer that was asked for (`since`) before the last news of a conversation does not undo that news. */
+export function remember({ turns, before, ...state }, since = performance.now()) {
+  const key = String(state.id);
+  const known = conversations.get(key);
+  const askedAt = Date.parse(state.asked_at);
+  if (erased.has(key)) return askedAt;
+  const latest = known?.heardAt > since ? known : { ...state, heardAt: since };
+  conversations.set(key, { ...latest, key, askedAt: Math.max(askedAt, known?.askedAt ?? 0), isDoubted: false });
+  if (!known && state.handed_over && lists.open.state === "loaded" && askedAt > lists.open.newest) emit("received", key);
   return askedAt;
 }
 
-export const listPages = new Pages("/conversations", (page) => page.results.map(remember), () => emit("list"));
+export function erase(key) {
+  if (erased.has(key)) return;
+  erased.add(key);
+  conversations.delete(key);
+  threadPages(key).close();
+  for (const turn of turnsIn(key)) forget(turn.id);
+  emit("erased", key);
+  emit("thread", key);
+  emit("list");
+}
+
+function listOf(archived) {
+  const take = ({ results }, since, isFirst) => {
+    const places = results.map((each) => remember(each, since));
+    if (!isFirst) return places;
+    // Whatever this page lacks is older, or was archived or deleted while no frame could say so.
+    pages.newest = -Infinity;
+    for (const each of conversations.values()) each.isDoubted ||= Boolean(each.archived) === archived && each.heardAt < since;
+    for (const key of draftKeys()) if (conversations.get(key)?.isDoubted) ensureFresh(key);
+    return places;
+  };
+  const pages = new Pages("/conversations", take, () => emit("list"), { archived });
+  return pages;
+}
+
+export const lists = { open: listOf(false), archived: listOf(true) };
 
 export function threadPages(key) {
   if (!threads.has(key)) {
-    const take = (page) => {
-      remember(page);
-      for (const turn of page.turns) accept(turn);
+    const take = (page, since) => {
+      remember(page, since);
+      for (const turn of page.turns) accept(turn, { since });
       return page.turns.map((turn) => turn.id);
     };
     const tell = () => {
-      if (threads.get(key).state === "missing") conversations.delete(key);
+      if (threads.get(key).state === "missing") return erase(key);
       emit("thread", key);
       emit("list");
     };
@@ -101,15 +81,17 @@ export function ensureFresh(key) {
   if (!threadPages(key).isFresh) threadPages(key).refresh();
 }
 
-/** After time without a socket, any thread may have changed. Each is read again when it is next wanted. */
-export function doubtThreads() {
-  for (const pages of threads.values()) pages.isFresh = false;
+/** After time without a socket, anything may have changed. Each thread is read again when it is next wanted. */
+export function catchUp() {
+  for (const [key, pages] of threads) pages.isFresh = erased.has(key);
+  lists.open.refresh();
+  if (lists.archived.state !== "unloaded") lists.archived.refresh();
 }
 
 on("turn", (turn, earlier) => {
   if (earlier || !turn.live) return;
   const known = conversations.get(turn.key);
-  remember({ id: turn.key, title: known?.title || titleFor(turn.text), asked_at: turn.created_at });
-  if (!known?.title) threadPages(turn.key).refresh();
+  if (turn.isNews) remember({ ...known, id: turn.conversation, title: known?.title || titleFor(turn), asked_at: turn.created_at });
+  if (!known?.title || known.archived) threadPages(turn.key).refresh();
   emit("list");
 });

@@ -1,11 +1,12 @@
 export const byId = (id) => document.getElementById(id);
 
-/** A copy of a <template>, with its [data-part] elements by name. */
-export function fromTemplate(id) {
-  const root = byId(id).content.firstElementChild.cloneNode(true);
+/** An element, with its [data-part] elements by name. */
+export function partsOf(root) {
   const parts = [...root.querySelectorAll("[data-part]")].map((part) => [part.dataset.part, part]);
   return { root, ...Object.fromEntries(parts) };
 }
+
+export const fromTemplate = (id) => partsOf(document.importNode(byId(id).content.firstElementChild, true));
 
 /** Leaves unchanged text alone, so that a selection in it survives. */
 export function setText(element, text) {
@@ -45,6 +46,3 @@ export function loadsMore(button, load) {
   button.addEventListener("click", load);
   new IntersectionObserver((entries) => entries.at(-1).isIntersecting && load()).observe(button);
 }
-
-/** Safari ends a composition before its Enter arrives, and marks that key only with code 229. */
-export const isComposing = (event) => event.isComposing || event.keyCode === 229;

@@ -2,7 +2,7 @@
 
 import { unread } from "./attention.js";
 import { locale } from "./config.js";
-import { conversations, ensureFresh, listPages, titleFor } from "./conversations.js";
+import { conversations, ensureFresh, lists, nameOf, titleFor } from "./conversations.js";
 import { arrange, byId, fromTemplate, loadsMore, paced, setText } from "./dom.js";
 import { draftKeys, draftOf } from "./drafts.js";
 import { on } from "./events.js";
@@ -10,6 +10,7 @@ import { NEW, currentKey, isProvisional, isStored, unsent, unsentIn } from "./ou
 import { openKey, urlOf } from "./router.js";
 import { unfinishedIn } from "./turns.js";
 
+const listPages = lists.open;
 const container = byId("conversations");
 const timeOfDay = new Intl.DateTimeFormat(locale, { timeStyle: "short" });
 const dayOfYear = new Intl.DateTimeFormat(locale, { month: "short", day: "numeric" });
@@ -18,10 +19,10 @@ let rows = new Map(); // by key, in the order shown
 let isUnderPointer = false;
 
 function entries() {
-  const found = new Map([...conversations].filter(([key, each]) => each.askedAt >= listPages.oldest || key === openKey));
+  const found = new Map([...conversations].filter(([key, each]) => (!each.archived && !each.isDoubted && each.askedAt >= listPages.oldest) || key === openKey));
   for (const { key: askedIn, text, at } of unsent()) {
     const key = currentKey(askedIn);
-    if (isProvisional(key) && !found.has(key)) found.set(key, { key, title: titleFor(text), askedAt: at });
+    if (isProvisional(key) && !found.has(key)) found.set(key, { key, title: titleFor({ text }), askedAt: at });
   }
   return [...found.values()].sort((one, other) => other.askedAt - one.askedAt || other.key - one.key);
 }

@@ -1,11 +1,11 @@
 // Applies the socket's frames, and repairs what a gap, a silence or a lost socket left out.
 
-import { doubtThreads, ensureFresh, listPages } from "./conversations.js";
-import { on } from "./events.js";
-import { acknowledge, isStored } from "./outbox.js";
+import { catchUp, ensureFresh, erase, isErased, remember } from "./conversations.js";
+import { emit, on } from "./events.js";
+import { acknowledge, isStored, unsent } from "./outbox.js";
 import { openKey } from "./router.js";
 import * as socket from "./socket.js";
-import { accept, allTurns, amend, append, forget, turnById, unfinished } from "./turns.js";
+import { accept, allTurns, amend, append, forget, hasEnded, turnById, unfinished } from "./turns.js";
 
 const SILENCE_MS = 5_000;
 const TICK_MS = 1_000;
@@ -21,10 +21,20 @@ export function stop(id) {
   socket.send({ type: "stop", turn: id });
 }
 
+function takeTurn(turn) {
+  const isAwaited = unsent().some(({ client_id }) => client_id === turn.client_id);
+  // An old turn is sent again when it is rated or reviewed.
+  const isNews = isAwaited || !hasEnded(turn) || (turn.status === "failed" && !turn.rating && !turn.review);
+  if (!isErased(String(turn.conversation))) accept(turn, { live: true, isNews });
+  acknowledge(turn); // even a state too old to show proves that the question is stored
+}
+
 on("frame", (frame) => {
-  if (frame.type === "turn") {
-    accept(frame.turn, { live: true });
-    acknowledge(frame.turn); // even a state too old to show proves that the question is stored
+  if (frame.type === "turn") takeTurn(frame.turn);
+  else if (frame.type === "deleted") erase(String(frame.conversation));
+  else if (frame.type === "conversation") {
+    remember(frame.conversation);
+    emit("list");
   } else if (frame.type === "delta" && !append(frame)) sync(frame.turn);
   else if (frame.type === "waiting" && turnById(frame.turn)?.status === "queued") {
     amend(frame.turn, { waiting: frame.waiting });
@@ -35,8 +45,7 @@ on("connection", (state) => {
   if (state !== "ready") return;
   justSynced.clear();
   for (const turn of allTurns()) if (unfinished.has(turn.id) || turn.error?.code === "interrupted") sync(turn.id);
-  doubtThreads();
-  listPages.refresh();
+  catchUp();
   if (isStored(openKey)) ensureFresh(openKey);
 });
 
@@ -44,8 +53,8 @@ setInterval(() => {
   justSynced.clear();
   for (const turn of unfinished.values()) {
     if (turn.stopping) socket.send({ type: "stop", turn: turn.id }); // until it has ended, whatever became of the first
-    if (Date.now() - turn.heardAt < SILENCE_MS) continue;
-    turn.heardAt = Date.now();
+    if (performance.now() - turn.heardAt < SILENCE_MS) continue;
+    turn.heardAt = performance.now();
     sync(turn.id);
   }
 }, TICK_MS);

@@ -80,6 +80,11 @@ export function acknowledge(turn) {
   refresh();
 }
 
+export function withdraw(key) {
+  for (const { client_id } of unsentIn(key)) saved.remove(KIND + client_id);
+  refresh();
+}
+
 function takeBack({ client_id, code, message }) {
   const question = saved.read(KIND + client_id);
   if (!question) return;

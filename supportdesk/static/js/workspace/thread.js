@@ -44,6 +44,7 @@ function draw() {
 const drawSoon = paced(draw);
 
 on("turn text", (turn) => turn.key === openKey && drawSoon());
+on("erased", (key) => views.forEach((view, id) => view.key === key && views.delete(id)));
 on("thread outbox connection", drawSoon);
 on("open", (key, moved) => {
   draw();

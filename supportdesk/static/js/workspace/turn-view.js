@@ -9,6 +9,7 @@ import { ask } from "./outbox.js";
 import { plainText } from "./plain-text.js";
 import * as socket from "./socket.js";
 import { hasEnded } from "./turns.js";
+import { maskedText } from "./wording.js";
 
 const [FOLD_CHARACTERS, FOLD_LINES] = [900, 8];
 const clock = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short" });
@@ -58,12 +59,18 @@ export class TurnView {
     };
   }
 
+  get key() {
+    return this.#turn.key;
+  }
+
   #drawQuestion() {
     const { question, unfold } = this.#parts;
     const { text, created_at } = this.#turn;
     const opening = openingOf(text);
     setText(question, this.#isUnfolded ? text : opening);
     if (created_at) question.title = clock.format(new Date(created_at));
+    setText(this.#parts.masked, maskedText(this.#turn));
+    this.#parts.masked.parentElement.hidden = !this.#turn.masked?.length;
     unfold.hidden = opening === text;
     setText(unfold, this.#isUnfolded ? gettext("Show less") : gettext("Show all"));
   }

@@ -1,0 +1,31 @@
+// Deleting a conversation, and what goes with it from this browser.
+
+import { call, problemOf } from "./api.js";
+import { conversations, erase, nameOf } from "./conversations.js";
+import { formDialog } from "./dialogs.js";
+import { keepDraft } from "./drafts.js";
+import { on } from "./events.js";
+import { NEW, withdraw } from "./outbox.js";
+import { open, openKey } from "./router.js";
+import { toast } from "./toast.js";
+
+const confirmation = formDialog("delete-dialog", async (_, key) => {
+  withdraw(key); // or a question that is still waiting would come back as a draft
+  const answer = await call(`/conversations/${key}`, { method: "DELETE" });
+  if (!answer.ok && answer.status !== 404) return problemOf(answer);
+  confirmation.dialog.close();
+  erase(key);
+  keepDraft(key, "");
+  if (key === openKey) open(NEW);
+  toast(gettext("Conversation deleted"));
+});
+
+export function askToDelete() {
+  confirmation.name.textContent = nameOf(conversations.get(openKey));
+  confirmation.show(openKey);
+}
+
+confirmation.dialog.addEventListener("close", () => confirmation.dialog.open || confirmation.name.replaceChildren());
+
+// Words that are being typed are never taken from under the member's hands.
+on("erased", (key) => key === openKey || keepDraft(key, ""));
