@@ -17,7 +17,7 @@ from tenants.entra.models import EntraAccount, EntraSession
 from tenants.entra.provider import Person
 from tenants.models import User
 
-SIGNED_IN = audit.Action("session.signed_in", gettext_noop("Signed in with a password"))
+SIGNED_IN = audit.Action("session.signed_in", gettext_noop("Signed in"))
 SIGNED_IN_BY_ENTRA = audit.Action("session.signed_in_entra", gettext_noop("Signed in with Microsoft"))
 SIGNED_OUT = audit.Action("session.signed_out", gettext_noop("Signed out"))
 
