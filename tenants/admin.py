@@ -9,6 +9,7 @@ from tenants.admin_base import ReadOnlyAdmin
 from tenants.models import AuditEntry, Installation
 
 admin.site.site_header = admin.site.site_title = "Supportdesk operations"
+admin.site.enable_nav_sidebar = False  # the lists need the width
 
 
 @admin.register(AuditEntry)

@@ -150,11 +150,12 @@ class AuditEntry(TenantOwned):
 
     class Meta:
         verbose_name_plural = "audit entries"
-        # One for each filter of the log's page. The most selective come last, where SQLite looks first.
+        # For the filters of the log's page, each in the order in which it is shown.
         indexes = [
             models.Index(fields=["tenant", "at", "id"], name="audit_by_time"),
             models.Index(fields=["tenant", "via", "at", "id"], name="audit_by_doorway"),
             models.Index(fields=["tenant", "action", "at", "id"], name="audit_by_action"),
+            models.Index(fields=["tenant", "action", "via", "at", "id"], name="audit_by_action_and_doorway"),
             models.Index(fields=["tenant", "actor", "at", "id"], name="audit_by_actor"),
             models.Index(fields=["tenant", "member", "at", "id"], name="audit_by_member"),
         ]

@@ -96,7 +96,7 @@ class TenantAdmin(PeopleAdmin):
     def member_count(self, tenant: Any) -> str:
         return _link("tenants_membership", tenant, f"{tenant.n_members:,}")
 
-    @admin.display(description="Admins who have joined", ordering="n_admins")
+    @admin.display(description="Joined admins", ordering="n_admins")
     def admin_count(self, tenant: Any) -> str:
         return str(tenant.n_admins)
 

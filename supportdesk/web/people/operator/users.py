@@ -54,7 +54,7 @@ class UserAdmin(PeopleAdmin):
         reasons = [
             f"{each} is a member of {each.tenant}. Disable the account, or erase the member there." for each in held
         ]
-        return listed, counts, lacking, reasons or protected
+        return (listed, counts, set(), reasons) if reasons else (listed, counts, lacking, protected)
 
     def _permitted(self, request: HttpRequest, users: QuerySet[User]) -> QuerySet[User]:
         if not all(self.has_change_permission(request, user) for user in users):
