@@ -1,17 +1,27 @@
 """The agent's workspace. The page is a frame that static/js/workspace/ fills from the API and the socket."""
 
+from dataclasses import asdict
 from functools import cache
 
 from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
+from django.utils.translation import get_language_info
 from django.views.decorators.http import require_safe
 
-from supportdesk.chat import limits, wording
+from supportdesk.chat import limits, prompts, tickets, wording
+from supportdesk.operations.demo.library import suggested_questions
 from supportdesk.web.doorway import TenantRequest, member_page
+from tenants.access import memberships_of
 
 SHARED_MODULES = ["js/clipboard.js", "js/csrf.js", "js/keys.js", "js/owner.js"]
+SCRIPTS_ICONS = (
+    *("archive", "archive-restore", "arrow-down", "arrow-right", "arrow-up", "book-open", "building", "command"),
+    *("copy", "download", "ellipsis", "external-link", "flag", "forward", "inbox", "keyboard", "languages"),
+    *("list-checks", "log-out", "message-square", "monitor", "moon", "pencil", "rotate-ccw", "search", "settings"),
+    *("square", "square-pen", "sun", "thumbs-down", "thumbs-up", "ticket", "trash", "user", "zap"),
+)
 
 
 @cache
@@ -34,5 +44,14 @@ def workspace(request: TenantRequest, conversation: int | None = None) -> HttpRe
         "signIn": reverse("sign-in"),
         "questionCharacters": limits.QUESTION_CHARACTERS,
         "wording": wording.catalog(),
+        "actions": [asdict(prompt) for prompt in prompts.for_member(request.member)],
+        "helpdesk": tickets.url_pattern(tenant.pk).partition(tickets.PLACEHOLDER)[0],
+        "otherTenants": [
+            {"name": each.tenant.name, "url": reverse("workspace", args=[each.tenant.slug])}
+            for each in memberships_of(request.user)
+            if each.tenant_id != tenant.pk
+        ],
+        "languages": [{"code": code, "name": get_language_info(code)["name_local"]} for code, _ in settings.LANGUAGES],
     }
-    return render(request, "workspace/page.html", {"config": config, "modules": _modules()})
+    context = {"config": config, "modules": _modules(), "icons": SCRIPTS_ICONS, "limits": limits, "suggestions": suggested_questions(tenant)}
+    return render(request, "workspace/page.html", context)

@@ -22,7 +22,7 @@ def test_a_stopped_reply_keeps_its_text_and_folds_away_when_retried(tab, foundry
     expect(tab.replies).to_have_text(["whole"])
     tab.button("Earlier attempt").click()
     expect(tab.replies).to_have_text(["begun", "whole"])
-    expect(tab.button("Retry")).to_have_count(0)
+    expect(tab.turns.first.get_by_role("button", name="Retry")).to_have_count(0)
     assert len(foundry.calls) == 2
 
 

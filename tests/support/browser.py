@@ -55,6 +55,27 @@ class Tab:
         expect(turn).to_have_attribute("data-status", "completed")
         return turn.locator(".reply")
 
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def type(self, text):
+        """Into whatever has the focus."""
+        self.page.keyboard.type(text)
+
+    def tab_to(self, locator):
+        for _ in range(40):
+            self.press("Tab")
+            if locator.evaluate("element => element === document.activeElement"):
+                return
+        raise AssertionError(f"Tab never reached {locator}")
+
+    def command(self, words):
+        expect(self.page.locator("#question")).to_be_enabled()  # the page's scripts have run
+        self.press("ControlOrMeta+k")
+        self.type(words)
+        self.press("Enter")
+
     def start_conversation(self):
         self.page.get_by_role("link", name="New conversation").click()
 
@@ -71,6 +92,9 @@ class Tab:
 
     def clipboard(self):
         return self.page.evaluate("navigator.clipboard.readText()")
+
+    def rich_clipboard(self):
+        return self.page.evaluate("async () => (await (await navigator.clipboard.read())[0].getType('text/html')).text()")
 
     def paste(self, text):
         self.page.evaluate("text => navigator.clipboard.writeText(text)", text)

@@ -17,6 +17,8 @@ function write(text, html) {
 export function copy(button, text, html) {
   const label = button.querySelector("span") ?? button;
   label.dataset.usual ??= label.textContent;
-  label.textContent = write(text, html) ? gettext("Copied") : gettext("Could not copy");
+  const done = write(text, html);
+  label.textContent = done ? gettext("Copied") : gettext("Could not copy");
   setTimeout(() => (label.textContent = label.dataset.usual), SAY_SO_MS);
+  return done;
 }

@@ -1,16 +1,19 @@
 // The box in which questions are written. It always holds the open conversation's draft.
 
 import { isComposing } from "../keys.js";
+import { actions } from "./actions.js";
 import { config, locale } from "./config.js";
 import { threadPages } from "./conversations.js";
 import { byId, setText } from "./dom.js";
 import { draftOf, keepDraft } from "./drafts.js";
+import { editIn, endEdit, startEdit } from "./editing.js";
 import { on } from "./events.js";
 import { stop } from "./live.js";
-import { ask, isStored } from "./outbox.js";
+import { ask, isStored, unsentIn } from "./outbox.js";
 import { openKey, rename } from "./router.js";
 import { follow } from "./scrolling.js";
-import { unfinishedIn } from "./turns.js";
+import { toast } from "./toast.js";
+import { hasEnded, turnsIn, unfinishedIn } from "./turns.js";
 
 const LIMIT = config.questionCharacters;
 // A little too much can be trimmed in the box. Far too much would freeze the page while it is laid out.
@@ -42,6 +45,7 @@ function draw(problem) {
 function showDraft() {
   const { text, problem } = draftOf(openKey);
   if (box.value !== text) box.value = text;
+  byId("editing").hidden = !editIn(openKey);
   draw(problem);
 }
 
@@ -52,20 +56,54 @@ function typed() {
 
 const stoppable = () => unfinishedIn(openKey).find((turn) => turn.status === "running" && !turn.stopping);
 
-form.addEventListener("submit", (event) => {
-  event.preventDefault();
-  const text = box.value;
-  if (!text.trim() || lengthProblem()) return;
-  keepDraft(openKey, ""); // first, to make room for the question
-  rename(ask(openKey, text));
+export function write(text) {
+  box.value = text;
+  typed();
+}
+
+/** Ask `text` in place of what is in the box. With an action it may be empty. */
+export function send(text, chosen) {
+  const edit = editIn(openKey);
+  const action = chosen ?? actions.find(({ name }) => name === edit?.action);
+  if (lengthProblem() || !(action || text.trim())) return;
+  if (!text.trim() && !action.own && !turnsIn(openKey).length && !unsentIn(openKey).length) {
+    box.focus();
+    return toast(gettext("Paste a ticket or type something first, then run the action."));
+  }
+  endEdit(openKey); // first, to make room for the question
+  rename(ask(openKey, text, { replaces: edit?.turn, action: action && { id: action.id, name: action.name, text } }));
   showDraft();
   follow();
+}
+
+function cancelEdit() {
+  endEdit(openKey);
+  showDraft();
+  box.focus();
+}
+
+/** The up arrow in an empty box starts an edit, and Escape drops it. */
+function steerEdit(event) {
+  if (event.key === "Escape" && editIn(openKey)) cancelEdit();
+  else if (event.key === "ArrowUp" && !box.value && !event.altKey && !unsentIn(openKey).length) {
+    const last = turnsIn(openKey).at(-1);
+    if (!last || !hasEnded(last)) return;
+    startEdit(last);
+  } else return;
+  event.preventDefault();
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  send(box.value);
   box.focus();
 });
+byId("cancel-edit").addEventListener("click", cancelEdit);
 
 box.addEventListener("input", typed);
 box.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || event.shiftKey || isComposing(event)) return;
+  if (event.defaultPrevented || event.shiftKey || isComposing(event)) return;
+  if (event.key !== "Enter") return steerEdit(event);
   if (!hasKeyboard.matches && !event.ctrlKey && !event.metaKey) return; // a phone has no other way to break a line
   event.preventDefault();
   form.requestSubmit();
@@ -83,15 +121,14 @@ box.addEventListener("beforeinput", (event) => {
 });
 
 byId("stop").addEventListener("click", () => {
+  if (document.activeElement === byId("stop")) box.focus();
   const turn = stoppable();
   if (turn) stop(turn.id);
-  box.focus();
 });
 
 for (const suggestion of document.querySelectorAll("[data-suggests]")) {
   suggestion.addEventListener("click", () => {
-    box.value = [box.value, suggestion.dataset.suggests].filter(Boolean).join("\n");
-    typed();
+    write([box.value, suggestion.dataset.suggests].filter(Boolean).join("\n"));
     box.focus();
   });
 }
@@ -100,6 +137,7 @@ on("turn open thread", () => {
   byId("stop").hidden = !stoppable();
   form.hidden = isStored(openKey) && threadPages(openKey).state === "missing" && !box.value;
 });
+on("edit", () => box.focus());
 on("draft", (key) => key === openKey && showDraft());
 on("open", (key, moved) => {
   showDraft();

@@ -91,7 +91,7 @@ export function catchUp() {
 on("turn", (turn, earlier) => {
   if (earlier || !turn.live) return;
   const known = conversations.get(turn.key);
-  if (turn.isNews) remember({ ...known, id: turn.conversation, title: known?.title || titleFor(turn), asked_at: turn.created_at });
-  if (!known?.title || known.archived) threadPages(turn.key).refresh();
+  if (turn.isNews) remember({ ...known, id: turn.conversation, title: known?.title || titleFor(turn), archived: false, asked_at: turn.created_at });
+  if (!known?.title) threadPages(turn.key).refresh();
   emit("list");
 });

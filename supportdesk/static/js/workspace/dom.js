@@ -8,6 +8,33 @@ export function partsOf(root) {
 
 export const fromTemplate = (id) => partsOf(document.importNode(byId(id).content.firstElementChild, true));
 
+export const iconNamed = (name) => byId("icons").content.querySelector(`[data-icon="${name}"] svg`).cloneNode(true);
+
+/** Strings among the children become text, never markup. */
+export function element(tag, ...children) {
+  const made = document.createElement(tag);
+  made.append(...children);
+  return made;
+}
+
+/** Put the nodes that `replacement(match)` returns in place of each match of a global pattern. Null keeps the match. */
+export function replaceInText(root, pattern, replacement, except = "code, a, button") {
+  const walker = document.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+  const texts = [];
+  while (walker.nextNode()) texts.push(walker.currentNode);
+  for (const text of texts.filter((each) => !each.parentElement.closest(except))) {
+    const pieces = [];
+    let from = 0;
+    for (const match of text.data.matchAll(pattern)) {
+      const nodes = replacement(match);
+      if (!nodes) continue;
+      pieces.push(text.data.slice(from, match.index), ...nodes);
+      from = match.index + match[0].length;
+    }
+    if (pieces.length) text.replaceWith(...pieces, text.data.slice(from));
+  }
+}
+
 /** Leaves unchanged text alone, so that a selection in it survives. */
 export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;

@@ -7,6 +7,7 @@
 //   connection (state)     see socket.js                          storage       something is, or is no longer, unsaved
 //   unread                 news has come or been seen               erased (key)  a conversation is gone for good
 //   received (key)         a colleague has handed one over          actions       the saved actions have changed
+//   edit                   the last question is now in the box
 
 const listeners = new Map();
 

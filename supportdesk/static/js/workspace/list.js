@@ -10,19 +10,38 @@ import { NEW, currentKey, isProvisional, isStored, unsent, unsentIn } from "./ou
 import { openKey, urlOf } from "./router.js";
 import { unfinishedIn } from "./turns.js";
 
-const listPages = lists.open;
+const NEWS = {
+  completed: [gettext("Ready"), "accent"],
+  failed: [gettext("Failed"), "bad"],
+  received: [gettext("For you"), "accent"],
+  resolved: [gettext("Resolved"), "good"],
+};
 const container = byId("conversations");
 const timeOfDay = new Intl.DateTimeFormat(locale, { timeStyle: "short" });
 const dayOfYear = new Intl.DateTimeFormat(locale, { month: "short", day: "numeric" });
 
 let rows = new Map(); // by key, in the order shown
 let isUnderPointer = false;
+export let isShowingArchived = false;
+
+const shownPages = () => (isShowingArchived ? lists.archived : lists.open);
+const startOfToday = () => new Date().setHours(0, 0, 0, 0);
+export const whenText = (time) => (time >= startOfToday() ? timeOfDay : dayOfYear).format(time);
+export const listedKeys = () => entries().map(({ key }) => key);
+
+export function switchList() {
+  isShowingArchived = !isShowingArchived;
+  shownPages().refresh();
+  draw();
+  if (!byId("sidebar").checkVisibility()) byId("sidebar").showPopover();
+}
 
 function entries() {
-  const found = new Map([...conversations].filter(([key, each]) => (!each.archived && !each.isDoubted && each.askedAt >= listPages.oldest) || key === openKey));
-  for (const { key: askedIn, text, at } of unsent()) {
-    const key = currentKey(askedIn);
-    if (isProvisional(key) && !found.has(key)) found.set(key, { key, title: titleFor({ text }), askedAt: at });
+  const isInReach = ({ key, isDoubted, askedAt }) => key === openKey || unread.has(key) || (!isDoubted && askedAt >= shownPages().oldest);
+  const found = new Map([...conversations].filter(([, each]) => Boolean(each.archived) === isShowingArchived && isInReach(each)));
+  for (const question of isShowingArchived ? [] : unsent()) {
+    const key = currentKey(question.key);
+    if (isProvisional(key) && !found.has(key)) found.set(key, { key, title: titleFor(question), askedAt: question.at });
   }
   return [...found.values()].sort((one, other) => other.askedAt - one.askedAt || other.key - one.key);
 }
@@ -34,7 +53,7 @@ function markOf(key, drafts) {
   if (unsentIn(key).length) return [gettext("Sending"), ""];
   const busy = unfinishedIn(key);
   if (busy.length) return [busy.some((turn) => turn.status === "running") ? gettext("Answering") : gettext("Queued"), ""];
-  if (unread.has(key)) return unread.get(key) === "failed" ? [gettext("Failed"), "bad"] : [gettext("Ready"), "accent"];
+  if (unread.has(key)) return NEWS[unread.get(key)];
   return hasDraft ? [gettext("Draft"), ""] : [];
 }
 
@@ -43,16 +62,19 @@ function drawMark(badge, [words = "", tone = ""]) {
   badge.className = `badge ${tone}`;
 }
 
-function drawRow(row, { key, title, askedAt }, drafts, today) {
+function drawRow(row, conversation, drafts, today) {
+  const { key, title, ticket, askedAt, handed_over } = conversation;
   const mark = markOf(key, drafts);
-  const drawn = JSON.stringify([key, title, askedAt, mark, today, key === openKey]);
+  const drawn = JSON.stringify([key, title, ticket, askedAt, !handed_over, mark, today, key === openKey]);
   if (drawn === row.drawn) return;
   row.drawn = drawn;
   row.root.href = urlOf(key);
   row.root.title = title;
   row.root.ariaCurrent = key === openKey ? "page" : null;
-  setText(row.title, title || gettext("New conversation"));
-  setText(row.time, mark.length ? "" : (askedAt >= today ? timeOfDay : dayOfYear).format(askedAt));
+  setText(row.title, nameOf(conversation));
+  setText(row.ticket, title && ticket ? `#${ticket}` : "");
+  row.received.hidden = !handed_over;
+  setText(row.time, mark.length ? "" : whenText(askedAt));
   drawMark(row.mark, mark);
 }
 
@@ -63,18 +85,23 @@ function draw() {
   const order = new Set([...(isUnderPointer ? earlier.keys() : []), ...wanted.keys()].filter((key) => wanted.has(key)));
   rows = new Map([...order].map((key) => [key, earlier.get(key) ?? fromTemplate("conversation-template")]));
   const drafts = new Set(draftKeys());
-  const today = new Date().setHours(0, 0, 0, 0);
+  const today = startOfToday();
   for (const [key, row] of rows) drawRow(row, wanted.get(key), drafts, today);
   arrange(container, [...rows.values()].map((row) => row.root));
   drawMark(byId("new-mark"), markOf(NEW, drafts));
-  byId("older-conversations").hidden = !listPages.before;
-  byId("list-empty").hidden = listPages.state !== "loaded" || rows.size > 0;
+  byId("older-conversations").hidden = !shownPages().before;
+  const isEmpty = shownPages().state === "loaded" && !rows.size;
+  byId("list-empty").hidden = !isEmpty || isShowingArchived;
+  byId("archive-empty").hidden = !isEmpty || !isShowingArchived;
+  byId("show-archived").ariaPressed = String(isShowingArchived);
+  setText(byId("list-heading"), isShowingArchived ? gettext("Archived") : gettext("Conversations"));
 }
 
 const drawSoon = paced(draw);
 
 on("list turn thread outbox draft open unread", drawSoon);
 on("open", (key, moved) => moved && byId("sidebar").matches(":popover-open") && byId("sidebar").hidePopover());
+on("open", (key, moved) => moved && rows.get(key)?.root.scrollIntoView({ block: "nearest" }));
 container.addEventListener("pointerenter", () => (isUnderPointer = true));
 container.addEventListener("pointerleave", () => {
   isUnderPointer = false;
@@ -85,4 +112,4 @@ container.addEventListener("pointerdown", ({ target }) => {
   const [key] = [...rows].find(([, row]) => row.root.contains(target)) ?? [NEW];
   if (isStored(key)) ensureFresh(key);
 });
-loadsMore(byId("older-conversations"), () => listPages.loadOlder());
+loadsMore(byId("older-conversations"), () => shownPages().loadOlder());

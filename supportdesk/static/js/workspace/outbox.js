@@ -6,6 +6,8 @@ import { addToDraft, draftKeys, moveDraft } from "./drafts.js";
 import { emit, on } from "./events.js";
 import * as saved from "./saved.js";
 import * as socket from "./socket.js";
+import { complain } from "./toast.js";
+import { refusalText } from "./wording.js";
 
 export const NEW = "new";
 const KIND = "unsent:";
@@ -31,12 +33,12 @@ export function currentKey(key) {
   return new Map(saved.read(STARTED)).get(key) ?? (questions.some((question) => question.key === key) ? key : NEW);
 }
 
-/** Returns the key of the conversation that the question went to. */
-export function ask(key, text, replaces = null) {
+/** Returns the key of the conversation that the question went to. `action` is {name, text}, and an `id` to run it. */
+export function ask(key, text, { replaces = null, action = null, isRetry = false } = {}) {
   // Not randomUUID, which a desk on plain HTTP lacks.
   const client_id = crypto.getRandomValues(new Uint32Array(4)).join("-");
   const at = Math.max(Date.now(), (questions.at(-1)?.at ?? 0) + 1);
-  const question = { client_id, key: key === NEW ? `${NEW}-${client_id}` : key, text, replaces, at };
+  const question = { client_id, key: key === NEW ? `${NEW}-${client_id}` : key, text, replaces, action, isRetry, at };
   saved.write(KIND + client_id, question);
   refresh();
   return question.key;
@@ -53,9 +55,10 @@ function sendAgainIn(delay) {
 function sendNext() {
   const [first] = questions;
   if (!first || first.client_id === inFlight) return;
-  const { client_id, text, replaces } = first;
+  const { client_id, text, replaces, action } = first;
   const key = currentKey(first.key);
-  if (!socket.send({ type: "send", conversation: isStored(key) ? Number(key) : null, client_id, text, replaces })) return;
+  const conversation = isStored(key) ? Number(key) : null;
+  if (!socket.send({ type: "send", conversation, client_id, text, replaces, action: action?.id })) return;
   inFlight = client_id;
   sendAgainIn(ACKNOWLEDGEMENT_MS);
 }
@@ -90,7 +93,10 @@ function takeBack({ client_id, code, message }) {
   if (!question) return;
   if (PASSING_REFUSALS.includes(code)) return sendAgainIn(RETRY_MS * (0.5 + Math.random()));
   saved.remove(KIND + client_id);
-  addToDraft(code === "not_found" ? NEW : currentKey(question.key), question.text, message);
+  const problem = refusalText({ code, message });
+  const isHomeless = code === "not_found" && !question.action;
+  if (question.isRetry || !question.text) complain(problem); // nothing typed is at stake
+  else addToDraft(isHomeless ? NEW : currentKey(question.key), question.text, problem);
   refresh();
 }
 

@@ -27,9 +27,9 @@ function draw() {
   const turns = [...stored, ...unsent.map((question) => ({ ...question, status: "unsent" }))];
   const replaced = new Set(turns.map((turn) => turn.replaces));
   keepingPlace(container.firstElementChild, () => {
-    const elements = turns.map((turn) => {
+    const elements = turns.map((turn, index) => {
       const view = viewOf(turn);
-      view.draw(turn, Boolean(turn.replaced || (turn.id && replaced.has(turn.id))));
+      view.draw(turn, Boolean(turn.replaced || (turn.id && replaced.has(turn.id))), index === turns.length - 1);
       return view.root;
     });
     arrange(container, elements);
