@@ -11,6 +11,7 @@ import platformdirs
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
+from supportdesk.management.assets import version_of
 from supportdesk.management.data_folder import secret_key_in
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type arguments
@@ -150,6 +151,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "supportdesk.management.assets.CompressAssets",
     "servestatic.middleware.ServeStaticMiddleware",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -180,9 +182,9 @@ TEMPLATES = [
         },
     }
 ]
-STATIC_URL = "/static/"
+STATIC_URL = f"/static/{version_of(PACKAGE_DIR / 'static')}/"
 SERVESTATIC_USE_FINDERS = True
-SERVESTATIC_MAX_AGE = 0
+SERVESTATIC_MAX_AGE = 365 * 24 * 3600
 
 AUTH_USER_MODEL = "tenants.User"
 AUTHENTICATION_BACKENDS = [
@@ -211,7 +213,9 @@ AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 
 LANGUAGE_CODE = "en"
-LANGUAGES = [("en", "English")]
+LANGUAGES = [("en", "English"), ("es", "Español")]
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
+LANGUAGE_COOKIE_SECURE = _https
 TIME_ZONE = "UTC"
 USE_TZ = True
 
@@ -224,6 +228,7 @@ LOGGING = {
     "loggers": {
         "supportdesk": {"level": env.str("SUPPORTDESK_LOG_LEVEL", "WARNING" if DEMO else "INFO").upper()},
         "django": {"handlers": [], "level": "ERROR"},  # its warnings hold paths, and an invitation's path is a secret
+        "daphne": {"level": "ERROR"},  # likewise
         "axes": {"level": "ERROR"},  # its warnings hold whatever was typed as a name
         "msal": {"level": "CRITICAL"},  # it quotes the provider's answers
         "channels_redis": {"level": "CRITICAL"},  # the relay reports an outage once, not every second

@@ -10,6 +10,7 @@ urlpatterns = [
     path("", include("supportdesk.web.pools.urls")),
     path("", include("supportdesk.web.reports.urls")),
     path("", include("supportdesk.web.knowledge.urls")),
+    path("", include("supportdesk.web.coaching.urls")),
     path("", include("supportdesk.web.people.urls")),
     path("", include("supportdesk.web.entra.urls")),
     path("", include("supportdesk.web.privacy.urls")),

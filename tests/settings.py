@@ -17,6 +17,7 @@ os.environ.update(  # set even when empty, so that a developer's .env cannot rea
     DATABASE_URL=f"postgres://postgres@127.0.0.1:{POSTGRES_PORT}/postgres" if ON_POSTGRES else "",
     REDIS_URL="",
     EMAIL_URL="",
+    SUPPORTDESK_ENTRA_CLIENT_ID="",
     SUPPORTDESK_PUBLIC_URL="",
 )
 
@@ -25,4 +26,5 @@ from supportdesk.settings import DATABASES  # noqa: E402
 
 if not ON_POSTGRES:
     DATABASES["default"]["TEST"] = {"NAME": f"{_folder}/test.sqlite3"}
+STATIC_URL = "/static/"  # so that tests can import a module by its name
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

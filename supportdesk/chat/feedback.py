@@ -18,8 +18,8 @@ from tenants.scope import database_time, locked_tenant
 UP, DOWN = "up", "down"
 OPEN, RESOLVED = "open", "resolved"
 
-REVIEWED = audit.Action("workspace.review_resolved", gettext_noop("resolved review %(subject)s"))
-REOPENED = audit.Action("workspace.review_reopened", gettext_noop("reopened review %(subject)s"))
+REVIEWED = audit.Action("workspace.review_resolved", gettext_noop("Resolved review %(subject)s"))
+REOPENED = audit.Action("workspace.review_reopened", gettext_noop("Reopened review %(subject)s"))
 
 
 def _ended_turn(member: Membership, turn_id: int) -> Turn:

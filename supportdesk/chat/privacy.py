@@ -19,9 +19,9 @@ from tenants.text import storable
 
 MOST_OWN_NUMBERS = 20
 
-RETENTION_CHANGED = audit.Action("privacy.retention_changed", gettext_noop("changed the retention period"))
-NUMBER_ADDED = audit.Action("privacy.number_added", gettext_noop("began masking “%(subject)s”"))
-NUMBER_REMOVED = audit.Action("privacy.number_removed", gettext_noop("stopped masking “%(subject)s”"))
+RETENTION_CHANGED = audit.Action("privacy.retention_changed", gettext_noop("Changed the retention period"))
+NUMBER_ADDED = audit.Action("privacy.number_added", gettext_noop("Began masking “%(subject)s”"))
+NUMBER_REMOVED = audit.Action("privacy.number_removed", gettext_noop("Stopped masking “%(subject)s”"))
 
 
 def masked(tenant: int, text: str) -> str:

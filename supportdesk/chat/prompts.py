@@ -13,8 +13,8 @@ from tenants.errors import NotFound, Refused
 from tenants.models import Membership
 from tenants.scope import locked_tenant, tenant_scope
 
-SAVED = audit.Action("workspace.action_saved", gettext_noop("saved the action “%(subject)s”"))
-REMOVED = audit.Action("workspace.action_removed", gettext_noop("removed or reset the action “%(subject)s”"))
+SAVED = audit.Action("workspace.action_saved", gettext_noop("Saved the action “%(subject)s”"))
+REMOVED = audit.Action("workspace.action_removed", gettext_noop("Removed or reset the action “%(subject)s”"))
 
 
 @dataclass(frozen=True)

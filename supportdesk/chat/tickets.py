@@ -14,7 +14,7 @@ from tenants.errors import Refused
 from tenants.scope import locked_tenant, tenant_scope
 
 PLACEHOLDER = "{ticket}"
-HELPDESK_CHANGED = audit.Action("workspace.helpdesk_changed", gettext_noop("changed the helpdesk's address"))
+HELPDESK_CHANGED = audit.Action("workspace.helpdesk_changed", gettext_noop("Changed the helpdesk's address"))
 
 
 def normal_reference(reference: str) -> str:

@@ -3,7 +3,6 @@
 import asyncio
 import contextlib
 import gc
-import logging
 import os
 import signal
 import threading
@@ -63,7 +62,6 @@ class Process:
 
     def run(self) -> None:
         """Serve until a signal arrives."""
-        logging.getLogger("daphne").setLevel(logging.ERROR)  # its warnings hold paths, and an invitation's is a secret
         tasks: list[asyncio.Task[None]] = []
         agents = [assistant.agent for assistant in Assistant.objects.all()]
         get_resolver().url_patterns  # noqa: B018 (import the pages now, not under the first visitor)

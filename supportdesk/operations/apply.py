@@ -1,6 +1,6 @@
 """Makes the database agree with a setup file: all of it or none of it, and nothing is deleted."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
@@ -11,8 +11,10 @@ from django.db.models import Model
 from supportdesk.operations.setup_file import Entry, PoolEntry, Setup, TenantEntry
 from supportdesk.pools import capacity, configuration, moves
 from supportdesk.pools.models import Assistant, Pool, Project, TeamRoute
+from tenants import lifecycle, roster, teams
+from tenants.entra.configuration import trust_directory
 from tenants.errors import Refused
-from tenants.models import Membership, Team, Tenant
+from tenants.models import Team, Tenant
 from tenants.scope import locked_tenant
 
 M = TypeVar("M", bound=Model)
@@ -21,7 +23,7 @@ M = TypeVar("M", bound=Model)
 def apply(setup: Setup) -> list[str]:
     """Returns a line for each change."""
     run = _Run()
-    with _blaming("sessions"), capacity.within_limits():
+    with _blaming("Nothing was changed"), capacity.within_limits():
         for given in setup.projects:
             project = Project.objects.filter(endpoint=given.endpoint).first() or Project(endpoint=given.endpoint)
             run.update(f"project {given.endpoint}", project, _given(given, "endpoint"), capacity.save_project)
@@ -49,25 +51,21 @@ def _given(entry: Entry, *leave_out: str) -> dict[str, Any]:
 def _blaming(what: str) -> Iterator[None]:
     try:
         yield
+    except Refused as refusal:
+        raise Refused(refusal.code, f"{what}: {refusal.message}") from None
     except ValidationError as error:
         by_field = error.message_dict if hasattr(error, "error_dict") else {NON_FIELD_ERRORS: error.messages}
         reasons = (
             "".join(texts if key == NON_FIELD_ERRORS else [f"{key}: ", *texts]) for key, texts in by_field.items()
         )
-        raise Refused("invalid", f"Nothing was changed. {what}: {' '.join(reasons)}") from None
+        raise Refused("invalid", f"{what}: {' '.join(reasons)}") from None
 
 
 def _named(what: str, kind: str, name: str, rows: Mapping[str, M]) -> M:
     if name not in rows:
         known = ", ".join(sorted(rows)) or "none"
-        raise Refused("invalid", f"Nothing was changed. {what}: there is no {kind} {name!r} (known: {known}).")
+        raise Refused("invalid", f"{what}: there is no {kind} {name!r} (known: {known}).")
     return rows[name]
-
-
-def _validate_and_save(row: Model) -> None:
-    # Names were looked up beforehand, so the queries that check references and uniqueness can be spared.
-    row.clean_fields(exclude=[field.name for field in row._meta.fields if field.is_relation])
-    row.save()
 
 
 class _Run:
@@ -75,9 +73,7 @@ class _Run:
         self.changes: list[str] = []
         self.assistants = {assistant.name: assistant for assistant in Assistant.objects.all()}
 
-    def update(
-        self, what: str, row: M, values: dict[str, Any], save: Callable[[M], object] = _validate_and_save
-    ) -> None:
+    def update(self, what: str, row: M, values: dict[str, Any], save: Callable[[M], object]) -> None:
         is_new = row.pk is None
         changed = {} if is_new else {k: (getattr(row, k), v) for k, v in values.items() if getattr(row, k) != v}
         if not (is_new or changed):
@@ -86,17 +82,27 @@ class _Run:
             setattr(row, key, value)
         with _blaming(what):
             save(row)
-        details = ", ".join(f"{key} {old} -> {new}" for key, (old, new) in changed.items())
-        self.changes.append(f"created {what}" if is_new else f"changed {what}: {details}")
+        self._report(what, changed)
 
     def tenant(self, entry: TenantEntry) -> None:
-        tenant = Tenant.objects.filter(slug=entry.slug).first() or Tenant(slug=entry.slug, name=entry.slug)
-        self.update(f"tenant {entry.slug}", tenant, _given(entry, "slug", "session_cap", "pools", "teams", "members"))
+        what = f"tenant {entry.slug}"
+        if not (tenant := Tenant.objects.filter(slug=entry.slug).first()):
+            with _blaming(what):
+                tenant = lifecycle.create_tenant(entry.slug, entry.name or entry.slug)
+            self._report(what, None)
+        self.update(
+            what, tenant, {"name": entry.name or tenant.name}, lambda row: lifecycle.change_tenant(row, name=row.name)
+        )
         with locked_tenant(tenant.pk):
             self._cap(tenant, entry.session_cap)
             for pool in entry.pools:
                 self._pool(tenant, pool)
-            self._members(tenant, entry, self._teams(tenant, entry))
+            self._teams(tenant, entry)
+            self._members(tenant, entry)
+            for directory in entry.entra_directories:
+                with _blaming(what):
+                    if trust_directory(tenant.pk, directory):
+                        self.changes.append(f"trusted directory {directory} for {tenant.slug}")
 
     def _cap(self, tenant: Tenant, wanted: int | None) -> None:
         if wanted is not None and (wanted or None) != (old := capacity.cap_of(tenant.pk)):
@@ -120,24 +126,26 @@ class _Run:
         if pool.limits != old_limits and (staying := moves.to_fit(pool, pool.limits).count):
             self.changes.append(f"kept {staying} of {what}'s members in their sessions: rebalance it in the console")
 
-    def _teams(self, tenant: Tenant, entry: TenantEntry) -> dict[str, Team]:
+    def _teams(self, tenant: Tenant, entry: TenantEntry) -> None:
         pools = {pool.name: pool for pool in Pool.objects.all()}
-        teams = {team.name: team for team in Team.objects.all()}
+        known = {teams.name_key(team.name): team for team in Team.objects.all()}
         routes = dict(TeamRoute.objects.values_list("team", "pool__name"))
         for wanted in entry.teams:
             what = f"team {tenant.slug}/{wanted.name}"
-            team = teams.setdefault(wanted.name, Team(tenant=tenant, name=wanted.name))
-            self.update(what, team, {})
+            if not (team := known.get(teams.name_key(wanted.name))):
+                with _blaming(what):
+                    team = teams.create_team(tenant.pk, wanted.name)
+                self.changes.append(f"created {what}")
             if wanted.pool is not None and wanted.pool != routes.get(team.pk, ""):
                 configuration.route_team(team, _named(what, "pool", wanted.pool, pools) if wanted.pool else None)
                 self.changes.append(f"routed {what} to {wanted.pool or 'the default pool'}")
-        return teams
 
-    def _members(self, tenant: Tenant, entry: TenantEntry, teams: dict[str, Team]) -> None:
-        members = {member.email: member for member in Membership.objects.select_related("team")}
-        for wanted in entry.members:
-            what = f"member {tenant.slug}/{wanted.email}"
-            values = _given(wanted, "email")
-            if wanted.team is not None:
-                values["team"] = _named(what, "team", wanted.team, teams) if wanted.team else None
-            self.update(what, members.get(wanted.email) or Membership(tenant=tenant, email=wanted.email), values)
+    def _members(self, tenant: Tenant, entry: TenantEntry) -> None:
+        with _blaming(f"members of {tenant.slug}"):
+            plan = roster.set_members(tenant.pk, [roster.Wanted(**dict(member)) for member in entry.members])
+        for change in plan.changes:
+            self._report(f"member {tenant.slug}/{change.email}", change.details if change.before else None)
+
+    def _report(self, what: str, changed: Mapping[str, Sequence[object]] | None) -> None:
+        details = ", ".join(f"{key} {old} -> {new}" for key, (old, new) in (changed or {}).items())
+        self.changes.append(f"changed {what}: {details}" if changed else f"created {what}")

@@ -9,6 +9,7 @@ from supportdesk.operations.background import every, in_child_process, on_a_thre
 from supportdesk.operations.janitor import tend_sessions
 from supportdesk.operations.leftovers import clear_leftovers
 from supportdesk.pools.reports.rollup import roll_up
+from tenants.sessions import clear_expired
 
 WITH_FOUNDRY = {clear_leftovers: 5, tend_sessions: 15}
 ON_A_THREAD = {
@@ -16,6 +17,7 @@ ON_A_THREAD = {
     purge.advance_purges: 60,
     erasure.enforce_retention: 300,
     erasure.empty_write_ahead_log: 300,
+    clear_expired: 3600,
 }
 
 

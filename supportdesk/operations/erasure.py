@@ -19,8 +19,8 @@ from tenants import audit, members
 from tenants.models import Membership, User
 from tenants.scope import across_tenants, locked_tenant, tenant_scope
 
-ERASED = audit.Action("privacy.member_erased", gettext_noop("erased a member"))
-EXPIRED = audit.Action("privacy.conversations_expired", gettext_noop("deleted conversations past the retention period"))
+ERASED = audit.Action("privacy.member_erased", gettext_noop("Erased a member"))
+EXPIRED = audit.Action("privacy.conversations_expired", gettext_noop("Deleted conversations past the retention period"))
 
 
 def erase_member(member: Membership) -> None:

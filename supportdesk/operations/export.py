@@ -21,7 +21,7 @@ FORMAT = 1
 PAGE = 500
 SECRETS = {"identity", "digest", "response_ids"}
 
-EXPORTED = audit.Action("privacy.tenant_exported", gettext_noop("exported all of the organisation's data"))
+EXPORTED = audit.Action("privacy.tenant_exported", gettext_noop("Exported all of the organisation's data"))
 
 
 def tenant_tables() -> list[type[TenantOwned]]:

@@ -72,6 +72,7 @@ class TenantEntry(Entry):
     slug: Keyword
     name: Name | None = None
     session_cap: int | None = None  # 0 lifts the cap
+    entra_directories: list[Keyword] = []
     pools: list[PoolEntry] = []
     teams: list[TeamEntry] = []
     members: list[MemberEntry] = []

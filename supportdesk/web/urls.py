@@ -1,7 +1,7 @@
 from django.templatetags.static import static
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
-from django.views.i18n import JavaScriptCatalog
+from django.views.i18n import JavaScriptCatalog, set_language
 
 from supportdesk.web import demo, home, invitation, sign_in, workspace
 
@@ -18,6 +18,7 @@ urlpatterns = [
     path("signed-out/", sign_in.signed_out, name="signed-out"),
     path("invite/<secret>/", invitation.invitation, name="invitation"),
     path("demo/", demo.picker, name="demo"),
+    path("language/", set_language, name="set_language"),
     path("catalog.js", JavaScriptCatalog.as_view(packages=["supportdesk"]), name="script-catalog"),
     path("favicon.ico", RedirectView.as_view(url=static("favicon.svg")), name="favicon"),
     path("t/<slug:tenant>/", include(tenant_pages)),

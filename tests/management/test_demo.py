@@ -1,3 +1,7 @@
+import re
+
+import httpx2
+
 from tests.support.clients import SocketClient
 from tests.support.services import eventually, is_listening
 
@@ -24,3 +28,11 @@ def test_the_demo_refuses_a_real_database(installation, foundry):
     installation.set_up(foundry.endpoint)
     refused = installation.run("demo", "--port", "0", check=False)
     assert (refused.returncode, "tenants that the demo did not make" in refused.stderr) == (1, True)
+
+
+def test_static_files_are_compressed_and_kept_by_the_browser(installation):
+    with httpx2.Client(base_url=installation.serve().url, trust_env=False) as browser:
+        page = browser.get("/sign-in/")
+        sheet = browser.get(re.findall(r'"(/static/[0-9a-f]{12}/css/base.css)"', page.text)[0])
+    assert (sheet.headers["content-encoding"], "max-age=31536000" in sheet.headers["cache-control"]) == ("gzip", True)
+    assert ("body" in sheet.text, "content-encoding" in page.headers) == (True, False)

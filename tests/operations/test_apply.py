@@ -5,7 +5,7 @@ from django.core.management import CommandError, call_command
 
 from supportdesk.pools.models import Assistant, Placement, Pool, PooledSession, TeamRoute
 from tenants.access import member_for_token
-from tenants.models import Membership, Tenant
+from tenants.models import AuditEntry, Membership, Tenant
 from tests.support.cast import rows
 
 pytestmark = pytest.mark.django_db
@@ -72,7 +72,7 @@ def test_it_changes_only_the_keys_given_and_deletes_nothing(apply):
     [
         ("https://", "http://", "assistant support: project_endpoint: The endpoint must be https"),
         ('agent_name = "support"', 'agent_name = "../x"', "agent_name"),
-        ('team = "Billing" }', 'team = "Biling" }', "there is no team 'Biling' .known: Billing"),
+        ('team = "Billing" }', 'team = "Biling" }', "There is no team .Biling. .known: Billing"),
         ('pool = "vip"', 'pool = "gold"', "there is no pool 'gold'"),
         ("default = true", "max_session = 3", "tenants #1 pools #1 max_session: unknown key"),
         ("default = true", "max_sessions = 0", "max_sessions"),
@@ -143,3 +143,19 @@ def test_a_smaller_pool_moves_nobody_and_says_so(apply):
     said = apply('tenants = [{ slug = "acme", pools = [{ name = "general", max_sessions = 1 }] }]')
     assert said[-1].startswith("kept 1 of pool acme/general's members in their sessions")
     assert rows(Placement, session__isnull=False, leaving=False).count() == 2
+
+
+def test_it_is_audited_trusts_directories_and_spares_the_last_admin(apply):
+    directory = "11111111-2222-3333-4444-555555555555"
+    apply(SETUP.replace('slug = "acme"', f'slug = "acme"\nentra_directories = ["{directory}"]'))
+    kinds = {entry.action.partition(".")[0] for entry in rows(AuditEntry, via="command")}
+    assert kinds == {"tenant", "pools", "team", "member", "entra"}
+    with pytest.raises(CommandError, match=r"Nothing was changed.*last admin"):
+        apply(SETUP.replace('role = "admin"', 'role = "agent"'))
+
+
+def test_an_empty_file_is_refused_and_an_odd_space_makes_no_second_team(apply):
+    with pytest.raises(CommandError, match="names no assistant or tenant"):
+        apply("")
+    apply(SETUP.replace("Billing", "Billing desk"))
+    assert apply(SETUP.replace("Billing", "billing\u00a0desk")) == ["Nothing changed."]

@@ -19,7 +19,8 @@ OWNED = [model for model in apps.get_models() if issubclass(model, TenantOwned)]
 
 def test_every_table_belongs_to_a_tenant_unless_it_is_known_not_to():
     ours = [model for model in apps.get_models() if model.__module__.startswith(("supportdesk.", "tenants."))]
-    assert {model.__name__ for model in ours if model not in OWNED} == {"Tenant", "User", "Installation", "Assistant"}
+    accounts, operators = {"User", "EntraAccount", "EntraSession"}, {"Tenant", "Installation", "Assistant", "Project"}
+    assert {model.__name__ for model in ours if model not in OWNED} == accounts | operators
 
 
 @pytest.mark.parametrize("model", OWNED)

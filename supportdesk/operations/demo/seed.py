@@ -6,6 +6,7 @@ from django.db.models import Q, QuerySet
 
 from supportdesk.operations.apply import apply
 from supportdesk.operations.demo.history import seed_history
+from supportdesk.operations.demo.library import seed_library
 from supportdesk.operations.setup_file import AssistantEntry, Setup, read_setup
 from tenants.access import admitted_members
 from tenants.errors import Refused
@@ -40,6 +41,7 @@ def seed(emulator_endpoint: str, agent_name: str) -> None:
     if not Tenant.objects.exists():
         _make_tenants()
     for tenant in Tenant.objects.filter(is_demo=True, slug__in=[tenant.slug for tenant in _setup().tenants]):
+        seed_library(tenant)
         seed_history(tenant)
 
 
