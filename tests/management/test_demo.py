@@ -30,9 +30,11 @@ def test_the_demo_refuses_a_real_database(installation, foundry):
     assert (refused.returncode, "tenants that the demo did not make" in refused.stderr) == (1, True)
 
 
-def test_static_files_are_compressed_and_kept_by_the_browser(installation):
+def test_static_files_are_compressed_and_kept_by_the_browser(installation, settings):
     with httpx2.Client(base_url=installation.serve().url, trust_env=False) as browser:
         page = browser.get("/sign-in/")
-        sheet = browser.get(re.findall(r'"(/static/[0-9a-f]{12}/css/base.css)"', page.text)[0])
-    assert (sheet.headers["content-encoding"], "max-age=31536000" in sheet.headers["cache-control"]) == ("gzip", True)
-    assert ("body" in sheet.text, "content-encoding" in page.headers) == (True, False)
+        large = "vendor/markdown-it/markdown-it.min.js"
+        script = browser.get(re.findall(r"/static/[0-9a-f]{12}/", page.text)[0] + large)
+    assert (script.headers["content-encoding"], "max-age=31536000" in script.headers["cache-control"]) == ("gzip", True)
+    assert script.content == (settings.PACKAGE_DIR / "static" / large).read_bytes()
+    assert "content-encoding" not in page.headers
