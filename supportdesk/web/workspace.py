@@ -53,5 +53,11 @@ def workspace(request: TenantRequest, conversation: int | None = None) -> HttpRe
         ],
         "languages": [{"code": code, "name": get_language_info(code)["name_local"]} for code, _ in settings.LANGUAGES],
     }
-    context = {"config": config, "modules": _modules(), "icons": SCRIPTS_ICONS, "limits": limits, "suggestions": suggested_questions(tenant)}
+    context = {
+        "config": config,
+        "modules": _modules(),
+        "icons": SCRIPTS_ICONS,
+        "limits": limits,
+        "suggestions": suggested_questions(tenant),
+    }
     return render(request, "workspace/page.html", context)

@@ -123,18 +123,6 @@ def test_an_expired_sign_in_keeps_the_draft_and_the_unsent_question(tab, cast):
     expect(tab.box).to_have_value("still typing")
 
 
-def tamper(tab, to_page=lambda frame, page: [frame], to_desk=lambda frame, page: [frame]):
-    """Each function returns the frames to pass on in place of the one that it is given."""
-
-    def route(page):
-        desk = page.connect_to_server()
-        desk.on_message(lambda text: [page.send(json.dumps(frame)) for frame in to_page(json.loads(text), page)])
-        page.on_message(lambda text: [desk.send(json.dumps(frame)) for frame in to_desk(json.loads(text), page)])
-
-    tab.page.route_web_socket("**/ws/acme/", route)
-    tab.page.reload()
-
-
 def test_lost_repeated_and_stale_frames_leave_the_reply_right(tab, foundry):
     states = []
 
@@ -144,7 +132,7 @@ def test_lost_repeated_and_stale_frames_leave_the_reply_right(tab, foundry):
             return states[::-1]
         return [] if frame.get("text") == "b " else [frame, frame]
 
-    tamper(tab, to_page=garble)
+    tab.tamper(to_page=garble)
     foundry.script("spell", says("a ", 0.3, "b ", 0.3, "c ", gate := Gate(), "d"))
     tab.send("spell")
     expect(tab.replies).to_have_text("a b c")
@@ -164,7 +152,7 @@ def test_a_busy_desk_gets_the_same_question_again_and_the_next_does_not_overtake
                 return []
         return [frame]
 
-    tamper(tab, to_desk=refuse_the_first)
+    tab.tamper(to_desk=refuse_the_first)
     tab.send("one")
     tab.send("two")
     expect(tab.replies).to_have_text(["Re: one", "Re: two"])

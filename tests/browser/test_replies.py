@@ -28,6 +28,9 @@ def test_copy_gives_lists_and_links_without_markdown(tab, foundry):
         "Steps\n\nHi Jo,\nthanks.\n\n3. Open the form (https://a.example/?a=1&b=2)\n4. Wait\n   - a day\n\n"
         "a\tb\n1\thttps://a.example/x%20y"
     )
+    rich = tab.rich_clipboard()
+    assert '<li>Open <a href="https://a.example/?a=1&amp;b=2">the form</a></li>' in rich
+    assert "<strong>Hi</strong>" in rich
 
 
 def test_html_and_script_links_stay_text_and_ampersands_survive_however_the_reply_is_split(tab, foundry):
@@ -52,10 +55,11 @@ def test_an_image_is_never_fetched(tab, foundry):
 
 def test_arabic_runs_right_to_left_in_composer_question_reply_and_title(tab, foundry):
     text = "أين طلبي رقم 1042؟ https://a.example/1042"
-    foundry.script(text, says(f"- {text}"))
+    foundry.script(text, says(f"- {text}\n\n```draft\nHello\n\n{text}\n```"))
     reply = tab.ask(text)
     tab.box.fill(text)
-    for element in (tab.box, tab.questions, reply.locator("ul"), tab.titles):
+    drafted = reply.locator(".draft-text p").last
+    for element in (tab.box, tab.questions, reply.locator("ul"), drafted, tab.titles, tab.page.locator("#heading")):
         expect(element).to_have_css("direction", "rtl")
 
 
@@ -63,6 +67,9 @@ def test_a_screen_reader_hears_the_start_and_the_finished_reply_once_each(tab, f
     reply_to(tab, foundry, "**one** ", 0.2, "two ", 0.2, "three")
     heard = tab.page.locator("#announcements p")
     expect(heard).to_have_text(["Answering…", "one two three"])
+    tab.button("Thumbs up").click()
+    expect(tab.button("Thumbs up")).to_have_attribute("aria-pressed", "true")
+    expect(heard).to_have_count(2)
     tab.page.reload()
     expect(tab.replies).to_have_text("one two three")
     expect(heard).to_have_count(0)

@@ -9,7 +9,7 @@ RUN = """async () => {
     const ending = document.getAnimations().filter((each) => each.effect.getTiming().iterations !== Infinity);
     await Promise.allSettled(ending.map((each) => each.finished));
     const { violations } = await axe.run(document, { preload: false, resultTypes: ["violations"] });
-    return violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`));
+    return violations.flatMap(({ id, nodes }) => nodes.map((n) => `${id} at ${n.target}: ${n.failureSummary}`));
 }"""
 
 

@@ -1,6 +1,7 @@
 """A member at a real browser. Any page error or CSP violation fails the test."""
 
 import contextlib
+import json
 
 from playwright.sync_api import expect
 
@@ -87,6 +88,17 @@ class Tab:
         tab.page.goto(self.page.url)
         return tab
 
+    def tamper(self, to_page=lambda frame, page: [frame], to_desk=lambda frame, page: [frame]):
+        """Each function returns the frames to pass on in place of the one that it is given."""
+
+        def route(page):
+            desk = page.connect_to_server()
+            desk.on_message(lambda text: [page.send(json.dumps(frame)) for frame in to_page(json.loads(text), page)])
+            page.on_message(lambda text: [desk.send(json.dumps(frame)) for frame in to_desk(json.loads(text), page)])
+
+        self.page.route_web_socket("**/ws/acme/", route)
+        self.page.reload()
+
     def stored(self):
         return self.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
 
@@ -94,7 +106,9 @@ class Tab:
         return self.page.evaluate("navigator.clipboard.readText()")
 
     def rich_clipboard(self):
-        return self.page.evaluate("async () => (await (await navigator.clipboard.read())[0].getType('text/html')).text()")
+        return self.page.evaluate(
+            "async () => (await (await navigator.clipboard.read())[0].getType('text/html')).text()"
+        )
 
     def paste(self, text):
         self.page.evaluate("text => navigator.clipboard.writeText(text)", text)

@@ -4,7 +4,7 @@ import { isComposing } from "../keys.js";
 import { manageActions } from "./action-editor.js";
 import { actions, refreshActions } from "./actions.js";
 import { declare } from "./commands.js";
-import { send, write } from "./composer.js";
+import { canRun, send, write } from "./composer.js";
 import { byId } from "./dom.js";
 import { on } from "./events.js";
 import { Picker, folded, matches } from "./picker.js";
@@ -59,6 +59,11 @@ function show() {
   refreshActions();
 }
 
+function startWithSlash() {
+  if (!box.value) write("/"); // it may be the start of "/note"
+  show();
+}
+
 /** "/translate Portuguese" runs that action on what follows. */
 function runTypedOut(event) {
   const [start, word] = box.value.match(/^\/(\S+)\s+/) ?? [];
@@ -100,7 +105,7 @@ on("open", close);
 
 const canAsk = () => !box.form.hidden;
 declare("actions", () => [
-  ...items().map((item) => ({ ...item, when: canAsk, run: () => send(box.value, item.action) })),
-  { id: "all-actions", label: gettext("All actions"), icon: "list-checks", keys: ["/"], when: canAsk, run: show },
+  ...items().map((item) => ({ ...item, when: () => canAsk() && canRun(item.action, box.value), run: () => send(box.value, item.action) })),
+  { id: "all-actions", label: gettext("All actions"), icon: "list-checks", keys: ["/"], when: canAsk, run: startWithSlash },
   { ...MANAGE, run: manageActions },
 ]);

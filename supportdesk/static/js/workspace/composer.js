@@ -61,12 +61,15 @@ export function write(text) {
   typed();
 }
 
+/** Only a member's own action can make sense with no text and no thread. */
+export const canRun = (action, text) => action.own || text.trim() || turnsIn(openKey).length || unsentIn(openKey).length;
+
 /** Ask `text` in place of what is in the box. With an action it may be empty. */
 export function send(text, chosen) {
   const edit = editIn(openKey);
   const action = chosen ?? actions.find(({ name }) => name === edit?.action);
   if (lengthProblem() || !(action || text.trim())) return;
-  if (!text.trim() && !action.own && !turnsIn(openKey).length && !unsentIn(openKey).length) {
+  if (action && !canRun(action, text)) {
     box.focus();
     return toast(gettext("Paste a ticket or type something first, then run the action."));
   }
@@ -74,6 +77,7 @@ export function send(text, chosen) {
   rename(ask(openKey, text, { replaces: edit?.turn, action: action && { id: action.id, name: action.name, text } }));
   showDraft();
   follow();
+  if (document.activeElement.closest(".turn")) byId("thread").focus(); // the next shortcut is for the new reply
 }
 
 function cancelEdit() {

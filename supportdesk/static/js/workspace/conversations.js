@@ -2,6 +2,7 @@
 
 import { draftKeys } from "./drafts.js";
 import { emit, on } from "./events.js";
+import { isStored } from "./outbox.js";
 import { Pages } from "./pages.js";
 import { accept, forget, turnsIn, typedIn } from "./turns.js";
 
@@ -51,7 +52,7 @@ function listOf(archived) {
     // Whatever this page lacks is older, or was archived or deleted while no frame could say so.
     pages.newest = -Infinity;
     for (const each of conversations.values()) each.isDoubted ||= Boolean(each.archived) === archived && each.heardAt < since;
-    for (const key of draftKeys()) if (conversations.get(key)?.isDoubted) ensureFresh(key);
+    for (const key of draftKeys().filter(isStored)) if (conversations.get(key)?.isDoubted ?? true) ensureFresh(key);
     return places;
   };
   const pages = new Pages("/conversations", take, () => emit("list"), { archived });

@@ -27,7 +27,7 @@ function cleaned(content) {
 
 export function copyReply(button, reply) {
   const clean = cleaned(reply);
-  if (copy(button, plainText(clean), clean.innerHTML)) toast(gettext("Reply copied"));
+  if (copy(button, plainText(clean), clean.innerHTML)) toast(gettext("Reply copied."));
 }
 
 export function copyDraft(button, draft) {

@@ -9,7 +9,7 @@ const MOST_FIELDS = 8;
 const LINK_INTO_THE_DESK = /\[([^[\]\n]{1,200})\]\(\/[^\s()]{0,500}\)/g; // the parser leaves these as text
 const UNPAIRED_BOLD = /(?<!\*)\*\*(?!\*)/g;
 
-const struckOut = (...words) => Object.assign(element("span", ...words), { className: "internal", title: gettext("An internal link. Copy leaves it out.") });
+const internal = (...words) => Object.assign(element("span", ...words), { className: "internal", title: gettext("An internal link. Copy leaves it out.") });
 
 function fieldFor(placeholder, marks) {
   const { root, field } = fromTemplate("blank-template");
@@ -30,11 +30,12 @@ export function customerDraft(section) {
   text.append(...section.childNodes);
   for (const block of text.children) block.dir ||= "auto";
   for (const link of text.querySelectorAll("a")) {
-    if (/^\[?\d{1,2}\]?$/.test(link.text)) link.remove(); // a citation, written as a link
-    else if (isInternal(link)) link.replaceWith(struckOut(...link.childNodes));
+    if (/^(\d|\[\d+\])$/.test(link.text)) link.replaceWith("[0]"); // a citation, which goes below with the other marks
+    else if (isInternal(link)) link.replaceWith(internal(...link.childNodes));
   }
+  text.normalize();
   for (const pattern of [MARK, UNPAIRED_BOLD]) replaceInText(text, pattern, () => []);
-  replaceInText(text, LINK_INTO_THE_DESK, ([, words]) => [struckOut(words)]);
+  replaceInText(text, LINK_INTO_THE_DESK, ([, words]) => [internal(words)]);
 
   const marks = new Map();
   const markFor = ([placeholder]) => {

@@ -44,7 +44,8 @@ on("frame", (frame) => {
 on("connection", (state) => {
   if (state !== "ready") return;
   justSynced.clear();
-  for (const turn of allTurns()) if (unfinished.has(turn.id) || turn.error?.code === "interrupted") sync(turn.id);
+  const mayHaveChanged = (turn) => unfinished.has(turn.id) || turn.error?.code === "interrupted" || turn.review === "open";
+  for (const turn of allTurns().filter(mayHaveChanged)) sync(turn.id);
   catchUp();
   if (isStored(openKey)) ensureFresh(openKey);
 });

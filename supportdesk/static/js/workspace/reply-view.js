@@ -39,5 +39,7 @@ export function sourceChips(reply, sources) {
   const chips = sources.flatMap((source, index) => (cited.has(index) || !source.number ? [chipFor(source, index)] : []));
   if (chips.length || !sources.length) return chips;
   const title = ngettext("%s passage read, not cited", "%s passages read, none cited", sources.length);
-  return [chipFor({ title: interpolate(title, [sources.length]) }, 0)];
+  const chip = chipFor({ title: interpolate(title, [sources.length]) }, 0);
+  chip.classList.add("uncited");
+  return [chip];
 }
