@@ -14,6 +14,7 @@ from tenants.errors import Refused
 from tenants.models import Installation
 
 DATABASE, KEY = "supportdesk.sqlite3", "secret-key"
+PAGES_A_STEP = 1000
 
 
 def back_up(folder: Path) -> int:
@@ -54,13 +55,15 @@ def _no_installation(source: Path) -> Refused:
 def _copy_database(source: Path, target: Path) -> None:
     table = Installation._meta.db_table
     with closing(sqlite3.connect(source, timeout=20)) as live, closing(sqlite3.connect(target)) as copy:
+        live.execute("BEGIN")  # one snapshot, which holds up no writer; without it, every write would restart the copy
         if not live.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchall():
             raise _no_installation(source)
         ours = salted_hmac("installation", "key", algorithm="sha256").hexdigest()
         if any(theirs not in ("", ours) for (theirs,) in live.execute(f"SELECT key_fingerprint FROM {table}")):
             raise Refused("wrong_key", "The server has another SECRET_KEY. Give `backup` the same settings as `serve`.")
-        # In one step it reads one snapshot, which holds up no writer. In several, every write would restart it.
-        live.backup(copy, pages=-1)
+        with target.open("r+b") as file:  # flushed bit by bit, or the server's commits would queue behind all of it
+            live.backup(copy, pages=PAGES_A_STEP, progress=lambda *_: os.fsync(file.fileno()))
+        live.rollback()
         copy.execute("PRAGMA journal_mode=DELETE")  # one file, which can be read on a read-only disk
         if copy.execute("PRAGMA quick_check(1)").fetchall() != [("ok",)]:
             raise Refused("damaged", f"No backup was made: {source} is damaged. Keep your earlier backups.")
