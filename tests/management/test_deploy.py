@@ -116,7 +116,8 @@ def test_behind_the_real_proxy_two_servers_share_the_work_and_one_can_leave(tmp_
         client = installation.enter_context(httpx2.Client(base_url=url, verify=trust, trust_env=False, timeout=20))
         page = client.get("/", headers={"X-Forwarded-Proto": "http"}, follow_redirects=True)
         assert (page.status_code, "strict-transport-security" in page.headers) == (200, True)
-        assert client.get("/static/js/page.js").headers["content-encoding"] in ("gzip", "zstd")
+        script = client.get(re.search(r'"(/static/[^"]+/page.js)"', page.text)[1])
+        assert (script.status_code, "content-encoding" in script.headers) == (200, True)
         assert client.get("/metrics", headers={"Authorization": "Bearer scraper"}).status_code == 404
 
         tabs = [installation.enter_context(open_socket(url, "acme", bearer, ssl=trust)) for _ in servers]

@@ -224,7 +224,7 @@ def test_a_shell_passes_the_printed_commands_their_arguments_whole(tmp_path):
     subprocess.run(["sh", "-ec", recorders + azure_commands(PROJECT, "support", folder)], env=env, check=True)
     calls = [call.split("\0") for call in (tmp_path / "log").read_text().split("\0\0")]
 
-    assert "[?properties.customSubDomainName=='contoso'].id | [0]" in calls[1]
+    assert "[?properties.customSubDomainName=='contoso'].id" in calls[1]
     role = json.loads(calls[2][-1])
     assert role["AssignableScopes"] == [account]
     assert role["DataActions"][0].endswith("/UserIdentityImpersonation/action")

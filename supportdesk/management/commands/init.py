@@ -99,7 +99,7 @@ class Command(DeskCommand):
         self.say(
             f"\nThe agent and the role are in {folder}/. "
             + ("The emulator needs neither. On Azure you would" if local else "In another shell, in this folder,")
-            + " set IDENTITY and MODEL, then run:\n"
+            + " set IDENTITY and MODEL, then run:\n\n"
         )
         self.say(azure_commands(answers.endpoint, answers.agent, folder))
         if not local:

@@ -10,13 +10,14 @@ PACKAGE = Path(__file__).parents[2]
 ROOT = PACKAGE if (PACKAGE / "deploy").is_dir() else PACKAGE.parent  # in the wheel, or beside a checkout's package
 ROLE_FILE = "impersonation-role.json"
 
+# The comments hold no quote marks, since an interactive zsh does not skip them.
 COMMANDS = """\
-# Sign in, and find the project. Use `az account set` if it is in another subscription.
+# Sign in, and find the project. Choose the subscription that holds it.
 az login
-ACCOUNT_ID=$(az cognitiveservices account list --query {account_query} -o tsv)
+ACCOUNT_ID=$(az cognitiveservices account list --query "[?properties.customSubDomainName=='{account}'].id" -o tsv)
 PROJECT_ID="${{ACCOUNT_ID:?is empty: this subscription has no such Foundry account}}"/projects/{project}
 
-# The desk's two roles. IDENTITY is the object ID of its managed identity, service principal or user.
+# The two roles of the desk. IDENTITY is the object ID of its managed identity, service principal or user.
 az role definition create --role-definition \\
   "$(sed -e "s|ACCOUNT_ID|$ACCOUNT_ID|" -e {name_the_role} {role_file})"
 az role assignment create --assignee "${{IDENTITY:?}}" --role 'Foundry Agent Consumer' --scope "${{PROJECT_ID:?}}"
@@ -48,7 +49,7 @@ def azure_commands(endpoint: str, agent: str, folder: Path) -> str:
     on_foundry = re.fullmatch(r"([a-z0-9-]+)\.services\.ai\.azure\.\w+", url.hostname or "")
     account = on_foundry[1] if on_foundry else "ACCOUNT"
     words = {
-        "account_query": f"[?properties.customSubDomainName=='{account}'].id | [0]",
+        "account": account,
         "project": url.path.rpartition("/")[2],
         "name_the_role": f"s|ACCOUNT_NAME|{account}|",  # no two roles in a directory may share a name
         "role": f"Supportdesk impersonation on {account}",
