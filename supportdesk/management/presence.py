@@ -10,10 +10,10 @@ from typing import Protocol
 from django.conf import settings
 from django.core.management import CommandError
 from django.db import connection
-from django.utils.crypto import salted_hmac
 from filelock import ReadWriteLock, Timeout
 
 from supportdesk.chat.database import OUTAGES, unpooled_connection
+from supportdesk.operations.secret_key import key_fingerprint
 from tenants.models import Installation
 
 log = logging.getLogger(__name__)
@@ -104,7 +104,7 @@ class Presence:
 
     def _agree_on_secret_key(self) -> None:
         """The key can be changed only while no server is running."""
-        fingerprint = salted_hmac("installation", "key", algorithm="sha256").hexdigest()
+        fingerprint = key_fingerprint()
         agreed = Installation.objects.values_list("key_fingerprint", flat=True).first()
         if agreed and agreed != fingerprint and self.shared and self._has_company():
             raise CommandError(

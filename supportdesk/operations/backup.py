@@ -8,8 +8,8 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import connection
-from django.utils.crypto import salted_hmac
 
+from supportdesk.operations.secret_key import key_fingerprint
 from tenants.errors import Refused
 from tenants.models import Installation
 
@@ -58,7 +58,7 @@ def _copy_database(source: Path, target: Path) -> None:
         live.execute("BEGIN")  # one snapshot, which holds up no writer; without it, every write would restart the copy
         if not live.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchall():
             raise _no_installation(source)
-        ours = salted_hmac("installation", "key", algorithm="sha256").hexdigest()
+        ours = key_fingerprint()
         if any(theirs not in ("", ours) for (theirs,) in live.execute(f"SELECT key_fingerprint FROM {table}")):
             raise Refused("wrong_key", "The server has another SECRET_KEY. Give `backup` the same settings as `serve`.")
         with target.open("r+b") as file:  # flushed bit by bit, or the server's commits would queue behind all of it
