@@ -11,12 +11,12 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from tenants.access import admitted_members, digest_of
-from tenants.audit import Action
+from tenants.audit import Action, Via
 from tenants.backends import user_with_password
 from tenants.bulk import insert_copies
 from tenants.errors import NotFound, Refused
 from tenants.links import absolute_url
-from tenants.models import Invitation, Membership, User
+from tenants.models import AuditEntry, Invitation, Membership, User
 from tenants.scope import locked_tenant
 
 LIFETIME = timedelta(days=7)
@@ -58,6 +58,14 @@ def withdraw(member: Membership, recorded_as: Action = WITHDRAWN) -> None:
     with locked_tenant(member.tenant_id):
         if Invitation.objects.filter(member=member).delete()[0]:
             recorded_as.record(member.tenant_id, member=member)
+
+
+def withdraw_admins_link(member: Membership) -> None:
+    """For a member who is about to work without joining. The admin who made the link could join as them, and read."""
+    with locked_tenant(member.tenant_id):
+        made = AuditEntry.objects.filter(member=member, action=INVITED.code).order_by("pk")
+        if made.values_list("via", flat=True).last() == Via.PAGE:
+            withdraw(member)
 
 
 def invited_member(secret: str) -> Membership:

@@ -3,6 +3,7 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from tenants import invitations
 from tenants.access import digest_of, issue_token
 from tenants.audit import Action
 from tenants.errors import Refused
@@ -22,6 +23,7 @@ def create_token(member: Membership, label: str) -> str:
         if member.tokens.count() >= MOST_PER_MEMBER:
             message = _("%(email)s has %(most)d API tokens, which is the limit. Revoke one first.")
             raise Refused("too_many_tokens", message % {"email": member.email, "most": MOST_PER_MEMBER})
+        invitations.withdraw_admins_link(member)
         secret = issue_token(member, storable(label))
         CREATED.record(member.tenant_id, ApiToken.objects.get(digest=digest_of(secret)).pk, member=member)
     return secret

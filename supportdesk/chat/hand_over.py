@@ -2,14 +2,14 @@
 
 import uuid
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from supportdesk.chat import conversations, limits, privacy, search
 from supportdesk.chat.models import Conversation, SearchWords, Turn
 from supportdesk.chat.questions import is_command
 from tenants.errors import NotFound, Refused
-from tenants.models import Membership
+from tenants.models import ApiToken, Membership
 from tenants.scope import locked_tenant, tenant_scope
 from tenants.text import normal_email
 
@@ -21,8 +21,12 @@ COPIED = (
 
 
 def _colleagues(member: Membership) -> QuerySet[Membership]:
+    """Those who can come in. A copy for anyone else would be open to the admin who holds their invitation link."""
     with tenant_scope(member.tenant_id):
-        return Membership.objects.filter(active=True).exclude(pk=member.pk)
+        has_token = Exists(ApiToken.objects.filter(member=OuterRef("pk")))
+        return Membership.objects.filter(Q(user__is_active=True) | Q(has_token, user=None), active=True).exclude(
+            pk=member.pk
+        )
 
 
 def find_colleagues(member: Membership, query: str) -> list[Membership]:

@@ -13,15 +13,14 @@ from supportdesk.chat.models import Conversation
 from supportdesk.web.doorway import TenantRequest, admin_page
 from supportdesk.web.people.responses import csv_headers, go_to, refusal_as_message
 from tenants import invitation_mail, invitations, spreadsheet
-from tenants.models import Membership
+from tenants.models import ApiToken, Membership
 from tenants.scope import database_time
 
 
 def invitable() -> QuerySet[Membership]:
-    """Not those who already have conversations, through an API token: an admin could use the link and read them."""
-    return Membership.objects.filter(
-        ~Exists(Conversation.objects.filter(member=OuterRef("pk"))), active=True, user=None
-    )
+    """Not those who work through an API token, or once did: an admin could use the link and read what they wrote."""
+    unused = [~Exists(model.objects.filter(member=OuterRef("pk"))) for model in (ApiToken, Conversation)]
+    return Membership.objects.filter(*unused, active=True, user=None)
 
 
 def waiting(*, again: bool = False) -> QuerySet[Membership]:
