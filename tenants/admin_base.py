@@ -11,6 +11,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.http import HttpRequest
 
 from tenants.models import TenantOwned
+from tenants.text import storable
 
 
 class DiscreetAdmin(admin.ModelAdmin[Any]):
@@ -18,7 +19,17 @@ class DiscreetAdmin(admin.ModelAdmin[Any]):
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
         offered = {name for name in (*self.list_filter, self.date_hierarchy) if isinstance(name, str)}
-        return lookup.split("__")[0] in offered and super().lookup_allowed(lookup, value, request)
+        return (
+            lookup.split("__")[0] in offered
+            and value == storable(value)
+            and super().lookup_allowed(lookup, value, request)
+        )
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> Any:
+        try:
+            return super().get_object(request, object_id, from_field)
+        except OverflowError:  # Django checks an id's range only where the key is not also a reference
+            return None
 
     # Django's own history would keep each row's name, and so a person's email, after the row is erased.
 

@@ -1,5 +1,6 @@
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
 from ninja import NinjaAPI
 from ninja.errors import AuthenticationError, HttpError, ValidationError
 
@@ -21,6 +22,7 @@ STATUSES = {
 }
 
 api = NinjaAPI(title="Supportdesk", version="1", auth=[Token(), SignedInPage()], docs_url=None, urls_namespace="api")
+api.add_decorator(never_cache, mode="view")  # a shared browser's cache outlives a sign-out
 for _module in (conversations, turns, actions, articles):
     api.add_router("", _module.router)
 
