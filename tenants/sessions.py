@@ -60,7 +60,7 @@ def keep_after_password_change(request: HttpRequest, user: User) -> None:
 
 def _index(request: HttpRequest) -> None:
     entra = request.session.get(ENTRA_SESSION_KEY)
-    if entra and entra["sid_digest"] and EntraAccount.objects.filter(pk=entra["account"]).exists():
+    if entra and EntraAccount.objects.filter(pk=entra["account"]).exists():
         request.session.save()
         values = {"account_id": entra["account"], "sid_digest": entra["sid_digest"]}
         EntraSession.objects.update_or_create(session_id=request.session.session_key, defaults=values)

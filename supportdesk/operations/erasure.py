@@ -3,9 +3,9 @@
 import contextlib
 from collections.abc import Iterable
 
-from axes.utils import reset as forget_failed_sign_ins
 from django.contrib.admin.models import LogEntry
 from django.contrib.contenttypes.models import ContentType
+from django.contrib.sessions.models import Session
 from django.db import connection
 from django.db.models import Model, Q
 from django.utils.translation import gettext_noop
@@ -16,6 +16,7 @@ from supportdesk.chat.deletion import SETTLING, delete_conversations
 from supportdesk.chat.models import Conversation, Leftover, Retention
 from supportdesk.pools.models import PooledSession, Usage
 from tenants import audit, members
+from tenants.entra.models import EntraSession
 from tenants.models import Membership, User
 from tenants.scope import across_tenants, locked_tenant, tenant_scope
 
@@ -50,16 +51,18 @@ def erase_member(member: Membership) -> None:
 
 
 def delete_unattached_users(user_ids: Iterable[int]) -> None:
-    """An account outlives a membership only if it has another, or is an operator's."""
+    """An account outlives a membership only if it has another, or is an operator's.
+
+    Its count of wrong passwords is left to lapse, or erasing a namesake would buy more guesses at someone's account.
+    """
     with across_tenants():
         attached = Membership.objects.filter(user__isnull=False).values("user")
         users = User.objects.filter(pk__in=user_ids).exclude(
             Q(is_staff=True) | Q(is_superuser=True) | Q(pk__in=attached)
         )
-        for pk, email in users.values_list("pk", "email"):
-            forget_operators_history(User, [pk])
-            if email:
-                forget_failed_sign_ins(username=email)
+        forget_operators_history(User, users.values_list("pk", flat=True))
+        # These hold Microsoft's hint of who signed in.
+        Session.objects.filter(pk__in=EntraSession.objects.filter(account__user__in=users).values("session")).delete()
         users.delete()
 
 

@@ -7,6 +7,8 @@ from django.db.models import QuerySet
 
 from supportdesk.chat.deletion import delete_conversations
 from supportdesk.chat.models import Conversation, Leftover
+from supportdesk.knowledge.models import Article, Passage
+from supportdesk.knowledge.shelf import shelf
 from supportdesk.operations import erasure
 from supportdesk.pools import sessions
 from supportdesk.pools.models import PooledSession, Usage
@@ -43,14 +45,15 @@ def advance_purge(tenant: Tenant) -> Progress:
         responses, untried = Leftover.objects.count(), remaining.exclude(key__in=refused).count()
         if responses or untried:
             return Progress(False, responses, untried, refused)
-        _delete_in_batches(tenant, Usage.objects.all())
-        _delete_in_batches(tenant, AuditEntry.objects.all())
+        for large in (Usage, Passage, Article, AuditEntry):
+            _delete_in_batches(tenant, large.objects.all())
     with locked_tenant(tenant.pk):
         AuditEntry.objects.all().delete()  # before the tenant's row, whose flag is what allows it
         users = [user for user in Membership.objects.values_list("user", flat=True) if user]
         erasure.forget_operators_history(Membership, Membership.objects.values_list("pk", flat=True))
         Tenant.objects.filter(pk=tenant.pk).delete()
         erasure.delete_unattached_users(users)
+    shelf.forget(tenant.pk)
     erasure.empty_write_ahead_log()
     log.warning("purge finished", extra={"tenant": tenant.pk, "slug": tenant.slug, "refused_sessions": refused})
     return Progress(True, refused_sessions=refused)

@@ -21,7 +21,7 @@ class EntraAccount(models.Model):
 
 
 class EntraSession(models.Model):
-    """Finds our session when Microsoft reports a sign-out, in a request that carries no cookie of ours."""
+    """Finds our session without its cookie: when Microsoft reports a sign-out, and when its person is erased."""
 
     session = models.OneToOneField(Session, models.CASCADE, related_name="+")
     account = models.ForeignKey(EntraAccount, models.CASCADE, related_name="+")
