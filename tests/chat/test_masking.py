@@ -116,3 +116,27 @@ def test_a_tenants_own_kind_of_number_is_found_by_prefix_and_length():
     text = "ly7 123 456, LY7123456, LY71234567, FLY7123456, LY712345"
     expected = "[loyalty number ••••], [loyalty number ••••], LY71234567, FLY7123456, LY712345"
     assert mask(text, [loyalty]) == (expected, ("loyalty number",))
+
+
+@pytest.mark.parametrize(
+    ("text", "safe"),
+    [
+        ("> 4111 1111\n> 1111 1111", "> [card ••••1111]"),
+        ("> > ES91 2100 0418\r\n> > 4502 0005 1332", "> > [IBAN ••••1332]"),
+        ("4111,1111,1111,1111", "[card ••••1111]"),
+        ("4111*1111*1111*1111", "[card ••••1111]"),
+        ("| 4111 | 1111 | 1111 | 1111 | 12/27 |", "| [card ••••1111] | 12/27 |"),
+        ("Password:\nHunter22!", "Password:\n[secret ••••]"),
+        ("my password was Hunter22!", "my password was [secret ••••]"),
+    ],
+)
+def test_a_pasted_email_or_table_hides_nothing_from_the_mask(text, safe):
+    assert mask(text).text == safe
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["4111, 1111, 1111, 1111", "orders 4111,1111,1111,1111", "1042,4111,1111,1111,1111", "the password was wrong"],
+)
+def test_a_list_of_short_numbers_and_talk_of_passwords_stay(text):
+    assert mask(text).text == text

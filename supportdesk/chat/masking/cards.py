@@ -10,6 +10,8 @@ from supportdesk.chat.masking.spans import SPACER, Span, compact
 
 SHORTEST, LONGEST = 12, 19
 RUN = re.compile(rf"\d+(?:{SPACER}{{1,12}}\d+)*")
+# These marks also stand between different numbers, so they count only in exactly a card's four fours.
+IN_CELLS = re.compile(r"(?<!\d)(?<!\d[,*|])(?<!\d \| )\d{4}(,|\*| ?\| ?)\d{4}\1\d{4}\1\d{4}(?!\d|\1\d{4})")
 GROUP = re.compile(r"\d+")
 ISSUED = re.compile(
     r"""(?x) 4\d{15}(\d{3})?                                # Visa
@@ -44,6 +46,9 @@ def find(text: str) -> Iterator[Span]:
     for run in RUN.finditer(text):
         if len(run[0]) >= SHORTEST and not POSTAL_TRACKING.fullmatch(compact(run[0])):
             yield from _Run(text, run).cards()
+    for run in IN_CELLS.finditer(text):
+        if not (cells := _Run(text, run)).called_something_else:
+            yield from cells.cards()
 
 
 class _Run:

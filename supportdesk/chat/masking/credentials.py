@@ -22,7 +22,7 @@ BY_SHAPE = re.compile(
     )""",
     re.ASCII,
 )
-_SAYS = r"""["']?[ \t]{0,3}(?:[:=]|\b(?:is|es)\b:?)[ \t]{0,3}["']?"""
+_SAYS = r"""["']?[ \t]{0,3}(?::[ \t]{0,3}\r?\n|[:=]|\b(?:is|was|es|era)\b:?)[ \t]{0,3}["']?"""
 # The group of each is the secret.
 BY_LABEL = [
     re.compile(pattern, re.IGNORECASE)

@@ -2,7 +2,8 @@ import re
 from typing import NamedTuple
 
 # What people and programs put between the groups of a number: any space, dash, dot or invisible character.
-SPACER = r"[\s\-.·•_/\u00ad\u200b-\u200f\u2010-\u2015\u2060\u2212\ufeff]"
+# A quoted email adds its marks wherever it wraps a line.
+SPACER = r"(?:(?:(?<=[\n>])|(?<=> ))>|[\s\-.·•_/\u00ad\u200b-\u200f\u2010-\u2015\u2060\u2212\ufeff])"
 GAP = rf"{SPACER}{{0,12}}"
 
 _spacers = re.compile(SPACER)
