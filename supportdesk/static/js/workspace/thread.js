@@ -7,7 +7,7 @@ import { isStored, unsentIn } from "./outbox.js";
 import { openKey } from "./router.js";
 import { follow, keepingPlace } from "./scrolling.js";
 import { TurnView } from "./turn-view.js";
-import { turnsIn } from "./turns.js";
+import { turnsIn, unfinishedIn } from "./turns.js";
 
 const VIEWS_KEPT = 600; // beyond those on screen, so that switching back draws nothing again
 const container = byId("turns");
@@ -18,6 +18,13 @@ function viewOf({ client_id }) {
   views.delete(client_id);
   views.set(client_id, view); // last in the map, so last to be dropped
   return view;
+}
+
+/** The browser may skip a turn that is out of sight, but only once it knows its height, or scrolling would jump. */
+function skipOnceMeasured(elements) {
+  const mark = (isMeasured) => elements.forEach((element) => element.classList.toggle("measured", isMeasured));
+  mark(false);
+  if (elements.length) requestAnimationFrame(() => requestAnimationFrame(() => mark(true)));
 }
 
 function draw() {
@@ -32,6 +39,7 @@ function draw() {
       view.draw(turn, Boolean(turn.replaced || (turn.id && replaced.has(turn.id))), index === turns.length - 1);
       return view.root;
     });
+    skipOnceMeasured(elements.filter((element) => !element.isConnected));
     arrange(container, elements);
     byId("older-turns").hidden = !pages.before;
     byId("thread-empty").hidden = pages.state !== "loaded" || turns.length > 0;
@@ -42,8 +50,12 @@ function draw() {
 }
 
 const drawSoon = paced(draw);
+const drawTextSoon = paced(() =>
+  keepingPlace(null, () => unfinishedIn(openKey).forEach((turn) => views.get(turn.client_id)?.drawText(turn))),
+);
 
-on("turn text", (turn) => turn.key === openKey && drawSoon());
+on("turn", (turn) => turn.key === openKey && drawSoon());
+on("text", (turn) => turn.key === openKey && drawTextSoon());
 on("erased", (key) => views.forEach((view, id) => view.key === key && views.delete(id)));
 on("thread outbox connection", drawSoon);
 on("open", (key, moved) => {

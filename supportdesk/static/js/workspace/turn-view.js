@@ -129,6 +129,12 @@ export class TurnView {
     parts.edit.hidden = isReplaced || !hasEnded(turn) || !isLast;
   }
 
+  /** All that changes while a reply streams. */
+  drawText(turn) {
+    this.#showReply(turn);
+    setText(this.#parts.progress, progressOf(turn));
+  }
+
   /** Cheap when nothing has changed, since a thread asks it of every turn. */
   draw(turn, isReplaced, isLast) {
     const drawn = `${turn.seq} ${isReplaced} ${isLast} ${turn.status === "unsent" && socket.state}`;
@@ -143,8 +149,7 @@ export class TurnView {
         parts.earlier.hidden = !isReplaced;
         parts.body.hidden = isReplaced;
       }
-      this.#showReply(turn);
-      setText(parts.progress, progressOf(turn));
+      this.drawText(turn);
       this.#drawOutcome({ isReplaced, isLast });
     });
   }
