@@ -74,6 +74,7 @@ if _database["ENGINE"] == "django.db.backends.sqlite3":
         # FULL, because NORMAL can lose an acknowledged question in a power cut.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
+    _database["CONN_MAX_AGE"] = None  # each new connection parses the whole schema
 elif _database["ENGINE"] == "django.db.backends.postgresql":
     _options = {
         "pool": {"min_size": 1, "max_size": env.int("SUPPORTDESK_DATABASE_CONNECTIONS", 10), "timeout": 10},

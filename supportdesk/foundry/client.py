@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import email.utils
 import re
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -62,6 +63,7 @@ class Foundry:
         self._headers = dict(headers or {})
         self._credential: AsyncTokenCredential | None = None
         self._clients: dict[HostedAgent, Clients] = {}
+        self._preparing = threading.Lock()
 
     def prepare(self, agent: HostedAgent) -> Clients:
         """Build the agent's clients, which is slow the first time. Nothing is sent."""
@@ -82,6 +84,15 @@ class Foundry:
             responses.responses.with_streaming_response  # noqa: B018 (imports the SDK's types now, not mid-turn)
             self._clients[agent] = Clients(project, responses)
         return self._clients[agent]
+
+    async def _prepared(self, agent: HostedAgent) -> Clients:
+        """An assistant that was added after start-up must not hold up the others' streams."""
+
+        def prepare_once() -> Clients:
+            with self._preparing:
+                return self.prepare(agent)
+
+        return self._clients.get(agent) or await asyncio.to_thread(prepare_once)
 
     def _azure_credential(self) -> AsyncTokenCredential:
         try:
@@ -104,7 +115,7 @@ class Foundry:
         body: dict[str, Any] = {"input": items, "agent_session_id": session, "store": True}
         if previous:
             body["previous_response_id"] = previous
-        create = self.prepare(caller.agent).responses.responses.with_streaming_response.create
+        create = (await self._prepared(caller.agent)).responses.responses.with_streaming_response.create
         try:
             with _openai_errors(reply):
                 async with (
@@ -121,7 +132,7 @@ class Foundry:
 
     async def delete_response(self, caller: Caller, response_id: str) -> None:
         """Under any identity but its maker's, Foundry answers 404, just as for one that is already gone."""
-        responses = self.prepare(caller.agent).responses.responses
+        responses = (await self._prepared(caller.agent)).responses.responses
         with _openai_errors(Reply()), contextlib.suppress(openai.NotFoundError):
             await responses.delete(response_id, extra_headers=caller.headers, timeout=MANAGEMENT_SECONDS)
 
@@ -136,7 +147,7 @@ class Foundry:
         await self._manage("delete_session", caller, session)
 
     async def _manage(self, operation: str, caller: Caller, session: str) -> Any:
-        call = getattr(self.prepare(caller.agent).project.agents, operation)
+        call = getattr((await self._prepared(caller.agent)).project.agents, operation)
         https = not is_local(caller.agent.project_endpoint)
         try:
             async with asyncio.timeout(MANAGEMENT_SECONDS):
@@ -151,7 +162,7 @@ class Foundry:
             raise FoundryError(Fault.UNREACHABLE) from error
 
     async def close(self) -> None:
-        for clients in self._clients.values():
+        for clients in list(self._clients.values()):
             await clients.responses.close()
             await clients.project.close()
         if self._credential:

@@ -3,7 +3,8 @@
 import asyncio
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 if sys.platform != "win32":
@@ -16,6 +17,8 @@ from daphne.endpoints import build_endpoint_description_strings
 from daphne.http_protocol import HTTPFactory, WebRequest
 from daphne.ws_protocol import WebSocketProtocol
 
+from supportdesk.management.page_threads import on_borrowed_threads
+
 BODY_BYTES = 2 * 2**20
 UPLOAD_BYTES = 50 * 2**20
 UNREAD_BYTES = 8 * 2**20  # in either direction, on one socket
@@ -27,6 +30,7 @@ loop: asyncio.AbstractEventLoop = twisted_loop
 class BoundedRequest(WebRequest):  # type: ignore[misc]
     _received = 0
     _refused = False
+    _caught_up: asyncio.Future[None] | None = None
 
     def gotLength(self, length: int | None) -> None:
         is_upload = (self.getHeader(b"content-type") or b"").startswith(b"multipart/form-data")
@@ -57,6 +61,33 @@ class BoundedRequest(WebRequest):  # type: ignore[misc]
         # Hanging up at once would reset the connection before the client had read why.
         loop.call_later(5, self.channel.transport.abortConnection)
 
+    # Twisted tells a registered producer when the peer has stopped reading, and when it has caught up.
+
+    def pauseProducing(self) -> None:
+        self._caught_up = self._caught_up or loop.create_future()
+
+    def resumeProducing(self) -> None:
+        if self._caught_up and not self._caught_up.done():
+            self._caught_up.set_result(None)
+        self._caught_up = None
+
+    stopProducing = resumeProducing
+
+    def connectionLost(self, reason: Any) -> None:
+        self.resumeProducing()
+        super().connectionLost(reason)
+
+    async def reply_at_readers_pace(self, message: dict[str, Any], reply: Callable[[], Awaitable[None]]) -> None:
+        """A long download is made no faster than it is read."""
+        goes_on = message.get("more_body") and self.channel
+        if goes_on and not self.producer:
+            self.registerProducer(self, True)
+        elif not goes_on and self.producer and self.channel:
+            self.unregisterProducer()
+        await reply()
+        if goes_on and self._caught_up:
+            await self._caught_up
+
 
 class BoundedHttp(HTTPFactory):  # type: ignore[misc]
     def buildProtocol(self, addr: Any) -> Any:
@@ -66,8 +97,6 @@ class BoundedHttp(HTTPFactory):  # type: ignore[misc]
 
 
 class BoundedSocket(WebSocketProtocol):  # type: ignore[misc]
-    """Twisted tells a registered producer when the peer has stopped reading, and when it has caught up."""
-
     _unread_by_peer: int | None = None
     _unread_by_us = 0
 
@@ -93,6 +122,16 @@ class BoundedSocket(WebSocketProtocol):  # type: ignore[misc]
                 return
         super().sendMessage(payload, *options)
 
+    def sendData(self, data: bytes, *options: Any, **named: Any) -> None:
+        """Twisted would first ask the loop whether the socket can be written to, at three more system calls a frame."""
+        transport = self.transport
+        if transport.connected and not (transport.dataBuffer or transport._tempDataLen or self.send_queue):
+            written = transport.writeSomeData(data)
+            if isinstance(written, int):  # if not, Twisted meets the same error below
+                data = data[written:]
+        if data:
+            super().sendData(data, *options, **named)
+
     def onMessage(self, payload: bytes, isBinary: bool) -> None:
         overhead = 300  # roughly what Python spends on a queued frame
         self._unread_by_us = len(payload) + overhead + (self._unread_by_us if self.application_queue.qsize() else 0)
@@ -112,7 +151,7 @@ class BoundedServer(Server):  # type: ignore[misc]
     def __init__(self, application: Any, host: str, port: int, ready: Callable[[], object]) -> None:
         (endpoint,) = build_endpoint_description_strings(host=host, port=port)
         super().__init__(
-            application,
+            on_borrowed_threads(application),
             endpoints=[f"{endpoint}:backlog={BACKLOG}"],
             signal_handlers=False,
             request_buffer_size=2**16,
@@ -126,6 +165,12 @@ class BoundedServer(Server):  # type: ignore[misc]
         super().listen_success(port)
         port.factory = BoundedHttp(self)
         self.ws_factory.protocol = BoundedSocket
+
+    async def handle_reply(self, protocol: Any, message: dict[str, Any]) -> None:
+        if isinstance(protocol, BoundedRequest):
+            await protocol.reply_at_readers_pace(message, partial(super().handle_reply, protocol, message))
+        else:
+            await super().handle_reply(protocol, message)
 
     def listen_error(self, failure: Any) -> None:
         self.failure = failure.getErrorMessage()

@@ -5,6 +5,7 @@ import contextlib
 import gc
 import os
 import signal
+import sys
 import threading
 from collections.abc import AsyncIterator, Callable
 
@@ -29,6 +30,9 @@ from tenants.models import Installation
 LAST_WRITES_SECONDS = 3
 LAST_REQUESTS_SECONDS = 5
 EXIT_SECONDS = 3
+# The loop gives up the interpreter's lock at each system call. Beside a busy page it would wait 5 ms each time.
+SWITCH_SECONDS = 0.0005
+OPEN_FILES = 2**16
 
 
 @contextlib.asynccontextmanager
@@ -62,6 +66,8 @@ class Process:
 
     def run(self) -> None:
         """Serve until a signal arrives."""
+        _allow_many_sockets()
+        sys.setswitchinterval(SWITCH_SECONDS)
         tasks: list[asyncio.Task[None]] = []
         agents = [assistant.agent for assistant in Assistant.objects.all()]
         get_resolver().url_patterns  # noqa: B018 (import the pages now, not under the first visitor)
@@ -115,6 +121,19 @@ class Process:
         ]
         if requests:
             await asyncio.wait(requests, timeout=LAST_REQUESTS_SECONDS)
+
+
+def _allow_many_sockets() -> None:
+    """Most systems start a process with room for 1,024 open files, and let it ask for more."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = OPEN_FILES if most == resource.RLIM_INFINITY else min(OPEN_FILES, most)
+    if 0 <= allowed < wanted:
+        with contextlib.suppress(ValueError, OSError):  # macOS has a lower limit than the one that it reports
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 def _exit_soon() -> None:

@@ -1,12 +1,17 @@
 """Who may open a socket, and whether they may still hold it."""
 
+import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from importlib import import_module
+from typing import Any
 
 from django.conf import settings
 from django.contrib import auth
 from django.contrib.sessions.models import Session
+from django.db import connection
+from django.db.models import F
+from django.db.models.expressions import RawSQL
 from django.http import HttpRequest
 from django.http.cookie import parse_cookie
 from django.http.request import split_domain_port, validate_host
@@ -51,21 +56,37 @@ def admit(slug: str, headers: dict[str, str]) -> Pass | None:
     return None
 
 
+def _among(values: Collection[object]) -> RawSQL:
+    """For `__in`, as one parameter: the ORM would prepare each of thousands."""
+    if connection.vendor == "sqlite":
+        return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(list(values))])
+    kind = "bigint" if isinstance(next(iter(values)), int) else "text"
+    return RawSQL(f"SELECT unnest(%s::{kind}[])", [list(values)])
+
+
 def revoked(passes: Collection[Pass]) -> list[Pass]:
     """Asks the database afresh, so it does not matter by which route a right was taken away."""
-    tokens = {each.token_digest for each in passes if each.token_digest}
-    browsers = [each for each in passes if each.session_key]
-    members = access.admitted_members()
-    valid_tokens = set(members.filter(tokens__digest__in=tokens).values_list("tokens__digest", flat=True))
-    present = members.filter(pk__in={each.member.pk for each in browsers}).select_related("user")
-    doors = {door.member.pk: door for door in access.doors(present)}
-    sessions = Session.objects.filter(pk__in={each.session_key for each in browsers}, expire_date__gt=timezone.now())
-    valid_sessions = set(sessions.values_list("pk", flat=True))
+    programs = [each for each in passes if each.token_digest]
+    browsers = [each for each in passes if not each.token_digest]
+    return (_revoked_programs(programs) if programs else []) + (_revoked_browsers(browsers) if browsers else [])
+
+
+def _revoked_programs(passes: list[Pass]) -> list[Pass]:
+    holders = access.admitted_members().filter(tokens__digest__in=_among({each.token_digest for each in passes}))
+    valid = set(holders.values_list("tokens__digest", flat=True))
+    return [each for each in passes if each.token_digest not in valid]
+
+
+def _revoked_browsers(passes: list[Pass]) -> list[Pass]:
+    present = access.admitted_members().filter(pk__in=_among({each.member.pk for each in passes}))
+    rows: Any = present.annotate(password=F("user__password")).values_list(named=True)  # models would be far slower
+    doors: dict[int, Any] = {door.member.id: door for door in access.doors(rows)}
+    keys = _among({each.session_key for each in passes})
+    sessions = set(Session.objects.filter(pk__in=keys, expire_date__gt=timezone.now()).values_list("pk", flat=True))
 
     def still_opens(each: Pass) -> bool:
-        door = doors.get(each.member.pk)
-        if not (door and door.member.user and each.session_key in valid_sessions):
+        if not (each.session_key in sessions and (door := doors.get(each.member.pk))):
             return False
-        return door.member.user.password == each.password_hash and door.opens(each.proof)
+        return bool(door.member.password == each.password_hash and door.opens(each.proof))
 
-    return [each for each in passes if each.token_digest not in valid_tokens and not still_opens(each)]
+    return [each for each in passes if not still_opens(each)]

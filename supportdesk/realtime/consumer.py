@@ -4,7 +4,6 @@ from typing import Any
 
 from channels.consumer import get_handler_name
 from channels.db import database_sync_to_async
-from channels.exceptions import StopConsumer
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.http import HttpRequest
 from django.http.cookie import parse_cookie
@@ -41,18 +40,14 @@ class MemberSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
 
     entry: admission.Pass | None = None
 
-    async def __call__(self, *connection: Any) -> None:
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        """For each frame, Channels would start a task, and hop to a shared thread to tidy database connections."""
+        self.scope, self.base_send = scope, send
         try:
-            await super().__call__(*connection)
+            while (message := await receive())["type"] != "websocket.disconnect":
+                await getattr(self, get_handler_name(message))(message)
         finally:
             self._leave()
-
-    async def dispatch(self, message: dict[str, Any]) -> None:
-        # Channels would first hop to a shared thread to tidy database connections. We hold none.
-        await getattr(self, get_handler_name(message))(message)
-
-    async def websocket_disconnect(self, message: dict[str, Any]) -> None:
-        raise StopConsumer
 
     async def connect(self) -> None:
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
