@@ -1,6 +1,8 @@
 """Figures only: no title, text, reply, client id or response id."""
 
 from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
 
 from supportdesk.chat.models import (
     Conversation,
@@ -12,6 +14,7 @@ from supportdesk.chat.models import (
     Review,
     SavedPrompt,
     SearchWords,
+    Status,
     Turn,
 )
 from tenants.admin_base import ReadOnlyAdmin
@@ -22,12 +25,20 @@ class ConversationAdmin(ReadOnlyAdmin):
     list_display = ["id", "tenant", "member", "created_at", "asked_at"]
     list_filter = ["tenant"]
 
+    def get_ordering(self, request: HttpRequest) -> list[str]:
+        return ["-asked_at"] if "tenant__id__exact" in request.GET else []  # either way, as an index has them
+
 
 @admin.register(Turn)
 class TurnAdmin(ReadOnlyAdmin):
     list_display = ["id", "tenant", "member", "status", "problem", "session", "created_at", "ended_at"]
     list_select_related = ["tenant", "member", "session"]
     list_filter = ["tenant", "status"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Turn]:
+        turns = super().get_queryset(request)
+        unfinished = request.GET.get("status__exact") in (Status.QUEUED, Status.RUNNING)
+        return turns.filter(pk__in=Turn.objects.filter(ended_at=None).values("pk")) if unfinished else turns
 
 
 @admin.register(Leftover)

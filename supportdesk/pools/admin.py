@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet, Sum
+from django.db.models import Model, QuerySet, Sum
 from django.http import HttpRequest
 
 from supportdesk.pools import capacity, configuration, lifecycle
@@ -22,12 +22,16 @@ from supportdesk.pools.moves import When
 from tenants.admin_base import ReadOnlyAdmin, TenantOwnedAdmin
 
 MOVED = "Members to move: %d. Running replies finish first."
+HOLDERS_SHOWN = 50
 
 
 class GrantInline(admin.TabularInline[Grant, Assistant]):
     model = Grant
     fields = ["tenant"]
     extra = 1
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Grant]:
+        return super().get_queryset(request).select_related("tenant", "assistant")
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False  # a grant is made or withdrawn
@@ -49,6 +53,10 @@ class AssistantAdmin(ChangeAdmin):
 
     def store(self, row: Assistant) -> None:
         configuration.save_assistant(row)
+
+    def held_by(self, rows: Any) -> list[Model]:
+        grants = Grant.objects.filter(assistant__in=rows).select_related("tenant", "assistant")
+        return [*grants[:HOLDERS_SHOWN], *PooledSession.objects.filter(assistant__in=rows)[:HOLDERS_SHOWN]]
 
     def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
         for grant in formset.save(commit=False):
@@ -126,6 +134,9 @@ class PoolAdmin(ChangeAdmin, TenantOwnedAdmin):
 
     def remove(self, row: Pool) -> None:
         configuration.delete_pool(row)
+
+    def held_by(self, rows: Any) -> list[Model]:
+        return list(PooledSession.objects.filter(pool__in=rows)[:HOLDERS_SHOWN])
 
     @admin.action(description="Pause", permissions=["change"])
     def pause(self, request: HttpRequest, pools: QuerySet[Pool]) -> None:

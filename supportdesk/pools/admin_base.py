@@ -7,8 +7,9 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.text import capfirst
 
 from supportdesk.pools import capacity
 from tenants.admin_base import DiscreetAdmin
@@ -21,6 +22,15 @@ class ChangeAdmin(DiscreetAdmin):
 
     def remove(self, row: Any) -> None:
         row.delete()
+
+    def held_by(self, rows: Any) -> list[Model]:
+        """Rows that rule a deletion out. Django would go on to load and list a whole history."""
+        return []
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        if holders := self.held_by(objs):
+            return [], {}, set(), [f"{capfirst(each._meta.verbose_name)}: {each}" for each in holders]
+        return super().get_deleted_objects(objs, request)
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         """Its form rehearses the change, so that a refusal shows beside what was typed."""

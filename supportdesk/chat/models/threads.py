@@ -7,6 +7,7 @@ from tenants.models import Membership, Tenant, TenantOwned
 
 
 class Conversation(TenantOwned):
+    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="+", db_index=False)
     member = models.ForeignKey(Membership, models.CASCADE, related_name="conversations", db_index=False)
     title = models.CharField(max_length=limits.TITLE_CHARACTERS, blank=True)
     ticket = models.CharField(max_length=limits.TICKET_CHARACTERS, blank=True, db_default="", default="")
@@ -22,8 +23,10 @@ class Conversation(TenantOwned):
 
     class Meta:
         indexes = [
-            models.Index(fields=["member", "-asked_at", "-id"], name="conversations_newest_first"),
-            models.Index(fields=["member", "ticket"], name="conversations_by_ticket"),
+            # A member's two hold the tenant, or SQLite might take `conversations_by_age`, which is for retention.
+            models.Index(fields=["member", "tenant", "-asked_at", "-id"], name="conversations_newest_first"),
+            models.Index(fields=["member", "tenant", "ticket"], name="conversations_by_ticket"),
+            models.Index(fields=["tenant", "asked_at"], name="conversations_by_age"),
         ]
 
     def __str__(self) -> str:

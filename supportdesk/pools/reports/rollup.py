@@ -20,12 +20,26 @@ FIGURES = ["counts", "waits", "first_texts", "awake"]
 
 def roll_up() -> None:
     """Safe to run at any time, on any number of servers at once."""
-    now = database_time()
-    for tenant_id in Tenant.objects.filter(purging=False).values_list("pk", flat=True):
+    with across_tenants():
+        newest = Usage.objects.aggregate(newest=Max("pk"))["newest"] or 0
+        behind = _tenants_behind(since=max(0, newest - hours.BATCH))
+    for tenant_id in behind:
         with tenant_scope(tenant_id):
             catch_up(tenant_id)
-            _pass_other_tenants_rows(tenant_id)
-            _forget_members(before=hour_of(now - NAMES_MEMBERS_FOR))
+            _pass_other_tenants_rows(tenant_id, newest)
+    with across_tenants():
+        _forget_members(before=hour_of(database_time() - NAMES_MEMBERS_FOR))
+
+
+def _tenants_behind(since: int) -> list[int]:
+    """From the latest rows alone, so that a quiet tenant costs no query of its own."""
+    latest = dict(Usage.objects.filter(pk__gt=since).order_by("pk").values_list("tenant", "pk"))
+    marks = {mark.tenant_id: mark for mark in Bookmark.objects.all()}
+    return [
+        tenant
+        for tenant in Tenant.objects.filter(purging=False).values_list("pk", flat=True)
+        if (mark := marks.get(tenant, Bookmark())).unsettled or mark.last_usage < latest.get(tenant, since)
+    ]
 
 
 def catch_up(tenant_id: int) -> None:
@@ -83,11 +97,9 @@ def _forget_members(before: int) -> None:
         HourlyUsage.objects.filter(pk__in=some).update(awake=None)
 
 
-def _pass_other_tenants_rows(tenant_id: int) -> None:
+def _pass_other_tenants_rows(tenant_id: int, newest: int) -> None:
     """Or PostgreSQL would look for a quiet tenant's new rows among ever more of the others'."""
     mark = hours.bookmark(tenant_id)
-    with across_tenants():
-        newest = Usage.objects.aggregate(newest=Max("pk"))["newest"] or 0
     if newest - mark.last_usage > hours.BATCH:
         with locked_tenant(tenant_id):
             pass  # any of its turns that had drawn a lower id is now committed

@@ -1,0 +1,104 @@
+"""How much the database is asked for. Counts, not times: benchmarks/scale has those."""
+
+import contextlib
+import itertools
+import uuid
+from datetime import timedelta
+
+import pytest
+from django.db import connection, transaction
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from supportdesk.chat import conversations, leases, ledger, metrics
+from supportdesk.chat.models import Conversation, Retention, Status, Turn
+from supportdesk.chat.questions import Question
+from supportdesk.chat.state import Ending
+from supportdesk.operations import erasure
+from supportdesk.pools.models import Usage
+from supportdesk.pools.reports import hours
+from supportdesk.pools.reports.rollup import roll_up
+from tenants.bulk import insert_copies
+from tests.support.cast import rows
+
+pytestmark = pytest.mark.usefixtures("no_follow_up_pause")
+
+HISTORY_TABLES = ["chat_turn", "chat_conversation", "chat_searchwords", "pools_usage"]
+
+
+def ask(member, conversation=None):
+    question = Question(client_id=uuid.uuid4().hex, text="How long does a refund take?")
+    return ledger.store(member, conversation, question.checked(), "server").jobs[0]
+
+
+def finish(job):
+    ledger.finish(job, Ending(Status.COMPLETED, reply="Five days.", seq=2, chainable=True, searched=True), "server")
+
+
+def statements(work):
+    """Without BEGIN and COMMIT, or PostgreSQL's lock and clock."""
+    with CaptureQueriesContext(connection) as made:
+        work()
+    return sum(each["sql"] not in ("BEGIN", "COMMIT") and "clock_timestamp" not in each["sql"] for each in made)
+
+
+def test_a_follow_up_takes_a_fixed_number_of_statements(cast):
+    finish(first := ask(cast.agent))
+    jobs = []
+    assert statements(lambda: jobs.append(ask(cast.agent, first.turn.conversation_id))) == 12
+    assert statements(lambda: finish(jobs[0])) == 8
+
+
+def add_history(cast, count):
+    owner, long_ago = {"tenant": cast.acme, "member": cast.agent}, timezone.now() - timedelta(days=10)
+    insert_copies(Conversation(**owner, asked_at=long_ago), title=["Old"] * count)
+    made = list(rows(Conversation).values_list("pk", flat=True))[-count:]
+    Turn.objects.bulk_create(
+        Turn(**owner, conversation_id=each, client_id=str(each), status="completed", ended_at=long_ago) for each in made
+    )
+    usage = Usage(**owner, pool=cast.pool, asked_at=long_ago, status="completed", wait_ms=0, duration_ms=0)
+    insert_copies(usage, turn_number=[-each for each in made])
+    roll_up()
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("ANALYZE")
+
+
+@contextlib.contextmanager
+def effort(into):
+    """SQLite's instructions, or the rows of history that PostgreSQL reads."""
+    if connection.vendor == "sqlite":
+        steps = itertools.count()
+        connection.connection.set_progress_handler(lambda: next(steps) < 0, 1)
+        yield
+        connection.connection.set_progress_handler(None, 1)
+        into.append(next(steps))
+        return
+    read = "SELECT sum(seq_tup_read + idx_tup_fetch) FROM pg_stat_xact_user_tables WHERE relname = ANY(%s)"
+    with transaction.atomic(), connection.cursor() as cursor:
+        before = cursor.execute(read, [HISTORY_TABLES]).fetchone()[0]
+        yield
+        into.append(cursor.execute(read, [HISTORY_TABLES]).fetchone()[0] - before)
+
+
+def test_nothing_that_repeats_grows_with_the_history(cast):
+    Retention.objects.create(tenant=cast.acme, days=30)
+    finish(first := ask(cast.agent))
+    thread, member = first.turn.conversation_id, cast.agent
+    repeated = {
+        "a turn": lambda: finish(ask(member, thread)),
+        "a poll": lambda: (leases.unfinished_turns(), leases.members_of_turns_after(leases.latest_turn())),
+        "a new socket": lambda: conversations.unfinished_turns(member),
+        "the list": lambda: conversations.newest_first(member),
+        "a thread": lambda: conversations.latest_turns(conversations.conversation_of(member, thread)),
+        "a ticket": lambda: conversations.for_ticket(member, "T-1"),
+        "roll-ups": roll_up,
+        "retention": erasure.enforce_retention,
+        "metrics": lambda: list(metrics.InstallationGauges().collect()),
+    }
+    efforts = {name: [] for name in repeated}
+    for _ in range(2):
+        add_history(cast, hours.BATCH)
+        for name, work in repeated.items():
+            with effort(efforts[name]):
+                work()
+    assert {name: both for name, both in efforts.items() if both[1] - both[0] > 1000} == {}
