@@ -38,12 +38,12 @@ def test_the_tenants_own_passage_goes_along_and_opens_later_as_it_was(desk, cast
     assert desk.api(cast.admin).get(f"/turns/{turn['id']}/sources").status_code == 404
 
 
-def test_a_rewrite_reuses_the_last_passages_unless_they_were_withdrawn(foundry, refunds, ana):
+def test_a_rewrite_reuses_the_last_passages_unless_they_were_withdrawn(cast, foundry, refunds, ana):
     conversation = ana.ask(REFUND)["conversation"]
     ana.ask("The parcels leave our warehouse", conversation, action="shorter")
     assert ("five days" in foundry.calls[-1].briefing, "weekdays" in foundry.calls[-1].briefing) == (True, False)
     assert ana.ask("", conversation, action="draft")["sources"][0]["title"] == "Refunds"
-    articles.set_published(refunds, False)
+    articles.set_published(cast.acme.pk, refunds.pk, False)
     assert ana.ask("", conversation, action="friendlier")["sources"] == []
     assert "five days" not in foundry.calls[-1].briefing
 
