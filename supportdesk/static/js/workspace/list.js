@@ -94,7 +94,7 @@ function draw() {
   byId("list-empty").hidden = !isEmpty || isShowingArchived;
   byId("archive-empty").hidden = !isEmpty || !isShowingArchived;
   byId("show-archived").ariaPressed = String(isShowingArchived);
-  setText(byId("list-heading"), isShowingArchived ? gettext("Archived") : gettext("Conversations"));
+  setText(byId("list-heading"), isShowingArchived ? pgettext("list of conversations", "Archived") : gettext("Conversations"));
 }
 
 const drawSoon = paced(draw);
