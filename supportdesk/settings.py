@@ -80,6 +80,7 @@ elif _database["ENGINE"] == "django.db.backends.postgresql":
         "pool": {"min_size": 1, "max_size": env.int("SUPPORTDESK_DATABASE_CONNECTIONS", 10), "timeout": 10},
         "connect_timeout": 5,
         "tcp_user_timeout": 10_000,
+        "options": "-c jit=off",  # compiling takes longer than any of our queries
     }
     _database |= {"CONN_MAX_AGE": 0, "CONN_HEALTH_CHECKS": True}
 else:

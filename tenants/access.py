@@ -3,14 +3,14 @@
 import hashlib
 import secrets
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 from django.contrib.auth import BACKEND_SESSION_KEY
 from django.contrib.sessions.backends.base import SessionBase
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import BigIntegerField, BooleanField, QuerySet
+from django.db.models.expressions import RawSQL
 
 from tenants.backends import BY_PASSWORD
-from tenants.entra.models import EntraAccount, MappedMember, Requirement, TrustedDirectory
 from tenants.errors import NotFound
 from tenants.models import ApiToken, Membership, Tenant, User
 from tenants.scope import across_tenants, tenant_scope
@@ -62,15 +62,28 @@ class Door:
         return self.opens_by_entra(proof) or (proof.password and self.takes_password)
 
 
+# Plain SQL, because every request needs these, and the ORM takes longer to write them than all the rest of a small one.
+_NEEDS_ENTRA = """
+EXISTS (SELECT 1 FROM entra_requirement WHERE tenant_id = tenants_membership.tenant_id)
+OR EXISTS (SELECT 1 FROM entra_mappedmember WHERE member_id = tenants_membership.id)
+"""
+_TRUSTED_ACCOUNT = """
+SELECT a.id FROM entra_entraaccount a JOIN entra_trusteddirectory d ON d.directory_id = a.directory_id
+WHERE a.user_id = tenants_membership.user_id AND d.tenant_id = tenants_membership.tenant_id
+"""
+
+
+def with_ways_in(members: QuerySet[Membership]) -> QuerySet[Any]:
+    """A mapped member needs Entra too, or a password would let them keep what a mapping took away."""
+    return members.annotate(
+        needs_entra=RawSQL(_NEEDS_ENTRA, [], BooleanField()), account=RawSQL(_TRUSTED_ACCOUNT, [], BigIntegerField())
+    )
+
+
 def doors(members: QuerySet[Membership]) -> list[Door]:
-    """One query. A mapped member needs Entra too, or a password would let them keep what a mapping took away."""
+    """One query."""
     with across_tenants():
-        trusted = TrustedDirectory.objects.filter(tenant=OuterRef(OuterRef("tenant"))).values("directory_id")
-        account = EntraAccount.objects.filter(user=OuterRef("user"), directory_id__in=trusted)
-        required = Requirement.objects.filter(tenant=OuterRef("tenant"))
-        mapped = MappedMember.objects.filter(member=OuterRef("pk"))
-        found = members.annotate(needs_entra=Exists(required) | Exists(mapped), account=Subquery(account.values("pk")))
-        return [Door(member, not member.needs_entra, member.account) for member in found]
+        return [Door(member, not member.needs_entra, member.account) for member in with_ways_in(members)]
 
 
 def door_for_user(user: User, slug: str) -> Door | None:

@@ -7,15 +7,19 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 from django.contrib.admin.models import ADDITION, CHANGE, DELETION, LogEntry
+from django.contrib.admin.views.main import PAGE_VAR
 from django.contrib.contenttypes.models import ContentType
 from django.http import HttpRequest
 
+from tenants.admin_paging import ShortSightedPaginator
 from tenants.models import TenantOwned
 from tenants.text import storable
 
 
 class DiscreetAdmin(admin.ModelAdmin[Any]):
     """Django lets the address filter on any column, with which a hidden value could be guessed letter by letter."""
+
+    list_per_page = 50
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
         offered = {name for name in (*self.list_filter, self.date_hierarchy) if isinstance(name, str)}
@@ -55,6 +59,13 @@ class DiscreetAdmin(admin.ModelAdmin[Any]):
 
 class ReadOnlyAdmin(DiscreetAdmin):
     show_full_result_count = False
+    list_max_show_all = 0  # "show all" trusts the count
+    pages_counted_ahead = 19
+
+    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *_: Any, **__: Any) -> Any:
+        asked = request.GET.get(PAGE_VAR, "")
+        page = int(asked) if asked.isdecimal() and len(asked) < 10 else 1
+        return ShortSightedPaginator(queryset, per_page, (max(page, 1) + self.pages_counted_ahead) * per_page)
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return self.fields or self.list_display

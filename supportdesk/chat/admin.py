@@ -1,5 +1,7 @@
 """Figures only: no title, text, reply, client id or response id."""
 
+from typing import Any
+
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
@@ -19,13 +21,15 @@ from supportdesk.chat.models import (
 )
 from tenants.admin_base import ReadOnlyAdmin
 
+FEW_CONVERSATIONS = 1000
+
 
 @admin.register(Conversation)
 class ConversationAdmin(ReadOnlyAdmin):
     list_display = ["id", "tenant", "member", "created_at", "asked_at"]
     list_filter = ["tenant"]
 
-    def get_ordering(self, request: HttpRequest) -> list[str]:
+    def get_ordering(self, request: HttpRequest) -> Any:
         return ["-asked_at"] if "tenant__id__exact" in request.GET else []  # either way, as an index has them
 
 
@@ -34,11 +38,18 @@ class TurnAdmin(ReadOnlyAdmin):
     list_display = ["id", "tenant", "member", "status", "problem", "session", "created_at", "ended_at"]
     list_select_related = ["tenant", "member", "session"]
     list_filter = ["tenant", "status"]
+    pages_counted_ahead = 1
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Turn]:
-        turns = super().get_queryset(request)
-        unfinished = request.GET.get("status__exact") in (Status.QUEUED, Status.RUNNING)
-        return turns.filter(pk__in=Turn.objects.filter(ended_at=None).values("pk")) if unfinished else turns
+        """No index serves the filters, since each would cost every turn. Rare rows are found through others."""
+        turns, tenant = super().get_queryset(request), request.GET.get("tenant__id__exact", "")
+        if request.GET.get("status__exact") in (Status.QUEUED, Status.RUNNING):
+            return turns.filter(pk__in=Turn.objects.filter(ended_at=None).values("pk"))
+        if tenant.isdecimal() and len(tenant) < 10:
+            its_own = Conversation.objects.filter(tenant=int(tenant))
+            if not its_own[FEW_CONVERSATIONS:].exists():
+                return turns.filter(pk__in=Turn.objects.filter(conversation__in=its_own).values("pk"))
+        return turns
 
 
 @admin.register(Leftover)

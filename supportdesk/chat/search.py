@@ -4,7 +4,9 @@ import re
 import unicodedata
 
 import Stemmer
-from django.db.models import Q
+from django.db.models import BooleanField, ExpressionWrapper, OuterRef, Q, Subquery, Value
+from django.db.models.functions import StrIndex
+from django.db.models.lookups import GreaterThan
 
 from supportdesk.chat import limits
 from supportdesk.chat.models import Conversation, SearchWords
@@ -35,12 +37,16 @@ def _beginning(word: str) -> str:
 
 def matching(query: str) -> Q:
     """Conversations that hold every word of the query, in their title, ticket, questions or replies."""
-    words = _words(query)[: limits.SEARCH_WORDS]
-    condition = Q() if words else Q(pk=None)
+    in_title = Q(title__icontains=query)  # which covers a first question that is still being answered
+    if not (words := _words(query)[: limits.SEARCH_WORDS]):
+        return in_title
+    holds_all = Q()
     for word in words:
-        sought = word if UNSPACED_SCRIPTS.search(word) else f" {_beginning(word)}"
-        condition &= Q(words__heading__contains=sought) | Q(words__body__contains=sought)
-    return condition | Q(title__icontains=query)  # which covers a first question that is still being answered
+        sought = Value(word if UNSPACED_SCRIPTS.search(word) else f" {_beginning(word)}")
+        holds_all &= Q(GreaterThan(StrIndex("heading", sought), 0)) | Q(GreaterThan(StrIndex("body", sought), 0))
+    # Given a join or EXISTS, PostgreSQL would read everyone's words for a member who has many conversations.
+    its_words = SearchWords.objects.filter(conversation=OuterRef("pk"))
+    return Q(Subquery(its_words.values(found=ExpressionWrapper(holds_all, BooleanField())))) | in_title
 
 
 def index_heading(conversation: Conversation) -> None:

@@ -4,13 +4,11 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any
 
 from django.conf import settings
 from django.contrib import auth
 from django.contrib.sessions.models import Session
 from django.db import connection
-from django.db.models import F
 from django.db.models.expressions import RawSQL
 from django.http import HttpRequest
 from django.http.cookie import parse_cookie
@@ -79,14 +77,15 @@ def _revoked_programs(passes: list[Pass]) -> list[Pass]:
 
 def _revoked_browsers(passes: list[Pass]) -> list[Pass]:
     present = access.admitted_members().filter(pk__in=_among({each.member.pk for each in passes}))
-    rows: Any = present.annotate(password=F("user__password")).values_list(named=True)  # models would be far slower
-    doors: dict[int, Any] = {door.member.id: door for door in access.doors(rows)}
+    rows = access.with_ways_in(present).values_list("pk", "user__password", "needs_entra", "account")
+    standing = {row[0]: row for row in rows}  # models would take ten times as long
     keys = _among({each.session_key for each in passes})
     sessions = set(Session.objects.filter(pk__in=keys, expire_date__gt=timezone.now()).values_list("pk", flat=True))
 
     def still_opens(each: Pass) -> bool:
-        if not (each.session_key in sessions and (door := doors.get(each.member.pk))):
+        if not (each.session_key in sessions and (row := standing.get(each.member.pk))):
             return False
-        return bool(door.member.password == each.password_hash and door.opens(each.proof))
+        _, password, needs_entra, account = row
+        return password == each.password_hash and access.Door(each.member, not needs_entra, account).opens(each.proof)
 
     return [each for each in passes if not still_opens(each)]

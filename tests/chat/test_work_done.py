@@ -39,14 +39,14 @@ def statements(work):
     """Without BEGIN and COMMIT, or PostgreSQL's lock and clock."""
     with CaptureQueriesContext(connection) as made:
         work()
-    return sum(each["sql"] not in ("BEGIN", "COMMIT") and "clock_timestamp" not in each["sql"] for each in made)
+    return sum(not each["sql"].startswith(("BEGIN", "COMMIT", "SELECT clock_timestamp")) for each in made)
 
 
 def test_a_follow_up_takes_a_fixed_number_of_statements(cast):
     finish(first := ask(cast.agent))
     jobs = []
-    assert statements(lambda: jobs.append(ask(cast.agent, first.turn.conversation_id))) == 12
-    assert statements(lambda: finish(jobs[0])) == 8
+    assert statements(lambda: jobs.append(ask(cast.agent, first.turn.conversation_id))) == 11
+    assert statements(lambda: finish(jobs[0])) == 7
 
 
 def add_history(cast, count):

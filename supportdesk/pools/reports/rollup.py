@@ -92,7 +92,7 @@ def _move(mark: Bookmark, **to: object) -> bool:
 
 
 def _forget_members(before: int) -> None:
-    old = HourlyUsage.objects.filter(awake__isnull=False, hour__lt=before)
+    old = HourlyUsage.objects.filter(awake__isnull=False, hour__lt=before).order_by("hour")
     while some := list(old.values_list("pk", flat=True)[:24]):
         HourlyUsage.objects.filter(pk__in=some).update(awake=None)
 
