@@ -1,0 +1,1 @@
+"""Seeds a large made-up installation and times everything in it. docs/performance.md gives the method."""

@@ -1,0 +1,164 @@
+"""Members who ask over sockets, as the workspace does."""
+
+import asyncio
+import contextlib
+import itertools
+import json
+import time
+import uuid
+from dataclasses import dataclass
+
+from benchmarks.scale import text
+from benchmarks.scale.figures import percentile
+from benchmarks.scale.rig import BRIEF, DELTAS, GAP, REPLY, browser, cpu_seconds, megabytes
+from benchmarks.scale.sizes import LARGEST, slug_of
+from tests.support.clients import ENDED
+
+REPLY_SECONDS = DELTAS * GAP
+READING_SECONDS = 1.2  # longer than the pause that the desk keeps before a follow-up
+TURNS_PER_CONVERSATION = 4
+IDLE_SECONDS = 22  # the server pings each silent socket once in this time
+PING_SECONDS = 5
+_asked = itertools.count()
+
+
+@dataclass
+class Heard:
+    added_ms: float = 0  # to the first text, beyond the gateway's own delay
+    longest_gap_ms: float = 0
+    late: float = 0  # as a share of the reply's own time
+    whole: bool = False
+    cited: bool = False
+
+
+async def open_socket(rig, server, member, slug=LARGEST):
+    socket = await rig.http.ws_connect(f"{server.url}/ws/{slug}/", headers=browser(member), origin=server.url)
+    while (await socket.receive_json())["type"] != "ready":
+        pass
+    return socket
+
+
+class Member:
+    def __init__(self, rig, socket):
+        self.rig, self.socket, self.conversation, self.turns = rig, socket, None, 0
+
+    async def ask(self, suffix=""):
+        question = text.question(next(_asked) % self.rig.size.articles) + suffix
+        client_id, heard, streamed = uuid.uuid4().hex, Heard(), ""
+        frame = {"type": "send", "conversation": self.conversation, "client_id": client_id, "text": question}
+        began = last = time.monotonic()
+        await self.socket.send_json(frame)
+        while True:
+            frame, now = json.loads(await self.socket.receive_str(timeout=120)), time.monotonic()
+            assert frame["type"] != "error", frame
+            if frame["type"] == "delta":
+                if streamed:
+                    heard.longest_gap_ms = max(heard.longest_gap_ms, (now - last) * 1000)
+                else:
+                    heard.added_ms = (now - began - GAP) * 1000
+                streamed, last = streamed + frame["text"], now
+            elif frame["type"] == "turn" and (turn := frame["turn"])["status"] in ENDED:
+                assert turn["client_id"] == client_id
+                break
+        heard.added_ms = heard.added_ms or (now - began - GAP) * 1000
+        heard.late = (now - began) / REPLY_SECONDS - 1
+        heard.whole = turn["status"] == "completed" and turn["reply"] == REPLY and REPLY.startswith(streamed)
+        heard.cited = bool(turn["sources"])
+        self.turns += not suffix
+        self.conversation = turn["conversation"] if self.turns % TURNS_PER_CONVERSATION else None
+        return heard
+
+
+@contextlib.asynccontextmanager
+async def members(rig, server, count):
+    """Each has asked once, so that nothing is measured cold."""
+    people = [Member(rig, await open_socket(rig, server, number)) for number in range(2, count + 2)]
+    try:
+        for each in people:
+            await each.ask(f" {BRIEF}")
+        yield people
+    finally:
+        await asyncio.gather(*(each.socket.close() for each in people))
+
+
+async def talk(people, goes_on):
+    """They start over the time of one reply. Each asks again while `goes_on(their turns so far)`."""
+
+    async def one(place, member):
+        await asyncio.sleep(REPLY_SECONDS * place / len(people))
+        heard = [await member.ask()]
+        while goes_on(len(heard)):
+            await asyncio.sleep(READING_SECONDS)
+            heard.append(await member.ask())
+        return heard
+
+    return list(itertools.chain(*await asyncio.gather(*itertools.starmap(one, enumerate(people)))))
+
+
+def first_text(heard):
+    return [percentile([each.added_ms for each in heard], percent) for percent in (50, 99)]
+
+
+async def relay(rig, figures):
+    async with rig.server() as server, members(rig, server, 50) as people:
+        before = cpu_seconds(server)
+        heard = await talk(people, lambda turns: turns < TURNS_PER_CONVERSATION)
+        cpu = (cpu_seconds(server) - before) * 1000 / len(heard)
+    whole, cited = sum(each.whole for each in heard), sum(each.cited for each in heard)
+    figures.say(f"50 members: {len(heard)} turns, {whole} whole, {cited} with passages", whole == len(heard))
+    figures.say(f"CPU a turn: {cpu:.1f} ms")
+    p50, p99 = first_text(heard)
+    figures.say(f"Added time to first text: p50 {p50:.0f} ms, p99 {p99:.0f} ms", p50 < 25 and p99 < 75)
+
+
+async def burst(rig, figures):
+    async with rig.server() as server, members(rig, server, 200) as people:
+        before, began = cpu_seconds(server), time.monotonic()
+        heard = await talk(people, lambda turns: False)
+        share = (cpu_seconds(server) - before) / (time.monotonic() - began)
+    whole, latest = sum(each.whole for each in heard), max(each.late for each in heard)
+    line = f"200 replies: {whole} whole, the latest {latest:.1%} late, {share:.0%} of a core"
+    figures.say(line, whole == len(heard) and latest <= 0.1)
+
+
+async def idle(rig, figures):
+    """One browser for each member, since a cookie costs more to recheck than a token."""
+    counts = rig.size.members_by_tenant
+    slugs = [slug_of(rank) for rank, count in enumerate(counts, 1) for _ in range(count)]
+    everyone = [(member, slug) for member, slug in enumerate(slugs, 1) if slug in rig.facts["tenants"]]
+    async with rig.server() as server:
+        began, sockets, readers = time.monotonic(), [], []
+        for start in range(0, len(everyone), 50):
+            opened = await asyncio.gather(*(open_socket(rig, server, *each) for each in everyone[start : start + 50]))
+            sockets += opened
+            readers += [asyncio.create_task(_listen(each)) for each in opened]
+        figures.say(f"Opened {len(sockets):,} sockets in {time.monotonic() - began:.1f} s")
+        await asyncio.sleep(2)
+        await _watch(figures, server, readers, "silent sockets")
+        pinging = asyncio.create_task(_ping(sockets))
+        await _watch(figures, server, readers, f"sockets that ping every {PING_SECONDS} s, as the workspace does")
+        for each in (pinging, *readers):
+            each.cancel()
+        await asyncio.wait(readers)
+        await asyncio.gather(*(each.close() for each in sockets))
+
+
+async def _listen(socket):
+    async for _ in socket:  # which answers the server's pings
+        pass
+
+
+async def _ping(sockets):
+    began = time.monotonic()
+    for number, socket in enumerate(itertools.cycle(sockets)):
+        await asyncio.sleep(began + number * PING_SECONDS / len(sockets) - time.monotonic())
+        await socket.send_str('{"type":"ping"}')
+
+
+async def _watch(figures, server, readers, what):
+    before = cpu_seconds(server)
+    await asyncio.sleep(IDLE_SECONDS)
+    share, memory = (cpu_seconds(server) - before) / IDLE_SECONDS, megabytes(server)
+    still_open = sum(not each.done() for each in readers)
+    line = f"{still_open:,} {what}: {memory:.0f} MB in all, {share:.1%} of a core"
+    figures.say(line, still_open == len(readers) and memory < 500 and share < 0.08)
