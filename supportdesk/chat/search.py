@@ -4,7 +4,7 @@ import re
 import unicodedata
 
 import Stemmer
-from django.db.models import BooleanField, ExpressionWrapper, OuterRef, Q, Subquery, Value
+from django.db.models import OuterRef, Q, Subquery, Value
 from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
 
@@ -45,8 +45,8 @@ def matching(query: str) -> Q:
         sought = Value(word if UNSPACED_SCRIPTS.search(word) else f" {_beginning(word)}")
         holds_all &= Q(GreaterThan(StrIndex("heading", sought), 0)) | Q(GreaterThan(StrIndex("body", sought), 0))
     # Given a join or EXISTS, PostgreSQL would read everyone's words for a member who has many conversations.
-    its_words = SearchWords.objects.filter(conversation=OuterRef("pk"))
-    return Q(Subquery(its_words.values(found=ExpressionWrapper(holds_all, BooleanField())))) | in_title
+    its_words = SearchWords.objects.filter(holds_all, conversation=OuterRef("pk"))
+    return Q(Subquery(its_words.values(found=Value(True)))) | in_title
 
 
 def index_heading(conversation: Conversation) -> None:

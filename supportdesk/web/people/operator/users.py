@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.auth.models import Permission
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -31,6 +32,11 @@ class UserAdmin(PeopleAdmin):
         # Nobody raises their own rights, or locks the last operator out.
         fixed = ["is_active", *RIGHTS] if obj == request.user else [] if _is_superuser(request) else RIGHTS
         return ["memberships", "last_login", "date_joined", *fixed]
+
+    def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "user_permissions":  # each one's name holds its model's
+            kwargs["queryset"] = Permission.objects.select_related("content_type")
+        return super().formfield_for_manytomany(db_field, request, **kwargs)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_change_permission(request, obj) and (not (obj and obj.is_staff) or _is_superuser(request))
