@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import IO, TypeVar
 
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
@@ -73,7 +74,7 @@ def read(file: IO[bytes]) -> Reading:
                 if len(reading.problems) == MOST_PROBLEMS:
                     break
     except SpreadsheetError as error:
-        reading.problems.append(error.in_words(_))
+        reading.problems.append(error.in_words(_, intcomma))
     if not seen and not reading.problems:
         reading.problems.append(_("The file has a header but no members."))
     reading.wanted = [wanted for _line, wanted in seen.values()]

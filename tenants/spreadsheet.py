@@ -31,8 +31,9 @@ class SpreadsheetError(ValueError):
         super().__init__(problem, line)
         self.problem, self.line, self.values = problem, line, values
 
-    def in_words(self, gettext: Callable[[str], str]) -> str:
-        problem = gettext(self.problem) % self.values if self.values else gettext(self.problem)
+    def in_words(self, gettext: Callable[[str], str], number: Callable[[int], str] = "{:,}".format) -> str:
+        values = {name: number(value) if isinstance(value, int) else value for name, value in self.values.items()}
+        problem = gettext(self.problem) % values if values else gettext(self.problem)
         if not self.line:
             return problem
         return gettext("Line %(line)d: %(problem)s") % {"line": self.line, "problem": problem}
@@ -123,7 +124,7 @@ class Sheet:
                     raise SpreadsheetError(problem, line, delimiter=repr(self.delimiter))
                 if (count := count + 1) > self._most_rows:
                     problem = gettext_noop("The file has more than %(most)s rows, which is the limit.")
-                    raise SpreadsheetError(problem, most=f"{self._most_rows:,}")
+                    raise SpreadsheetError(problem, most=self._most_rows)
                 cells += [""] * (width + 1 - len(cells))
                 yield line, [_unguarded(cells[at]) if "'" in cells[at] else cells[at].strip() for at in positions]
         except csv.Error:
@@ -138,7 +139,7 @@ def _lines(file: IO[bytes]) -> Iterator[str]:
     for number, match in enumerate(_LINE.finditer(text), 1):
         if len(line := match[0]) > LONGEST_LINE:
             problem = gettext_noop("The line is longer than %(most)s characters.")
-            raise SpreadsheetError(problem, number, most=f"{LONGEST_LINE:,}")
+            raise SpreadsheetError(problem, number, most=LONGEST_LINE)
         yield line
 
 

@@ -7,7 +7,7 @@ import logging
 import secrets
 from collections.abc import Callable, Coroutine
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from channels.layers import get_channel_layer
 from django.conf import settings
@@ -26,6 +26,7 @@ from supportdesk.chat.ticker import Ticker
 from supportdesk.pools.connection import connect_to_foundry
 from tenants.models import Membership
 
+T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 MASKED_IN_PLACE_CHARACTERS = 2000  # masking more would hold up the streams
@@ -51,6 +52,11 @@ def tell(member_id: int, frame: Json) -> None:
 
 def tell_of(turn: TurnState) -> None:
     tell(turn.member_id, {"type": "turn", "turn": turn.as_json()})
+
+
+def _in_this_language(work: Callable[[], T]) -> Callable[[], T]:
+    """The caller's language does not follow work to another thread, where a refusal would be worded in English."""
+    return translation.override(translation.get_language())(work)
 
 
 class Engine:
@@ -127,16 +133,13 @@ class Engine:
     async def ask(self, member: Membership, conversation: int | None, question: Question) -> tuple[TurnState, bool]:
         """Store a question. The flag is false if this `client_id` had been stored before."""
         is_long = len(question.text) > MASKED_IN_PLACE_CHARACTERS
-        asked = await asyncio.to_thread(question.checked) if is_long else question.checked()
-        in_askers_language = translation.override(translation.get_language())
-        changes = await self.commit(
-            in_askers_language(lambda: ledger.store(member, conversation, asked, self.claimant))
-        )
+        asked = await asyncio.to_thread(_in_this_language(question.checked)) if is_long else question.checked()
+        changes = await self.commit(_in_this_language(lambda: ledger.store(member, conversation, asked, self.claimant)))
         assert changes.subject
         return self.freshest(changes.subject), changes.subject.id in changes.turns
 
     async def stop(self, member: Membership, turn_id: int) -> TurnState:
-        turn = (await self.commit(lambda: ledger.stop(member, turn_id, self.claimant))).subject
+        turn = (await self.commit(_in_this_language(lambda: ledger.stop(member, turn_id, self.claimant)))).subject
         assert turn
         if runner := self.runners.get(turn_id):
             runner.stop()

@@ -81,9 +81,15 @@ BUILT_IN = {
 }
 
 
+def _usual_wording(key: str) -> tuple[str, str]:
+    name, text, _is_rewrite = BUILT_IN[key]
+    return _(name), _(text)
+
+
 def _of_row(row: SavedPrompt) -> Prompt:
     key = row.built_in or str(row.pk)
-    return Prompt(key, row.name, row.text, row.is_rewrite, row.member_id is not None, row.hidden, bool(row.built_in))
+    name, text = (row.name, row.text) if row.text else _usual_wording(key)
+    return Prompt(key, name, text, row.is_rewrite, row.member_id is not None, row.hidden, bool(row.built_in))
 
 
 def of_tenant(tenant: int, member: Membership | None = None) -> list[Prompt]:
@@ -137,6 +143,8 @@ def save(
         row = _row(tenant, owner, prompt_id)
         row.name = privacy.masked(tenant, name)[: limits.PROMPT_NAME_CHARACTERS]
         row.text, row.is_rewrite, row.hidden = privacy.masked(tenant, text), is_rewrite, hidden
+        if row.built_in and (name, text) == _usual_wording(row.built_in):
+            row.text = ""  # only hidden, say, so it stays in each member's own language
         row.save()
         if not owner:
             SAVED.record(tenant, row.name)

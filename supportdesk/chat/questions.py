@@ -5,6 +5,7 @@ import textwrap
 from dataclasses import dataclass
 from typing import Annotated
 
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.utils.translation import gettext as _
 from pydantic import BaseModel, BeforeValidator, Field
 
@@ -36,7 +37,7 @@ class Question(BaseModel):
                 "The question has %(size)s characters, and the limit is %(most)s. Shorten it and send it again."
             )
             raise Refused(
-                "too_long", message % {"size": f"{len(self.text):,}", "most": f"{limits.QUESTION_CHARACTERS:,}"}
+                "too_long", message % {"size": intcomma(len(self.text)), "most": intcomma(limits.QUESTION_CHARACTERS)}
             )
         if not self.text.strip() and not self.action:
             raise Refused("empty", _("Type a question first."))

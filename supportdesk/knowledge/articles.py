@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -58,7 +59,7 @@ def draft(title: str, body: str) -> Draft:
 
 def too_long() -> Refused:
     message = _("Its text is longer than the limit of %(most)s characters. Split it into several articles.")
-    return Refused("too_long", message % {"most": f"{BODY_CHARACTERS:,}"})
+    return Refused("too_long", message % {"most": intcomma(BODY_CHARACTERS)})
 
 
 def article_numbered(pk: int) -> Article:
@@ -78,7 +79,9 @@ def write_article(tenant_id: int, text: Draft, *, published: bool = True) -> Art
 
 
 def library_full() -> Refused:
-    return Refused("library_full", _("A tenant can have at most %(most)s articles.") % {"most": f"{MOST_ARTICLES:,}"})
+    return Refused(
+        "library_full", _("A tenant can have at most %(most)s articles.") % {"most": intcomma(MOST_ARTICLES)}
+    )
 
 
 def edit_article(tenant_id: int, pk: int, text: Draft, *, published: bool, seen: str = "") -> Article:

@@ -1,5 +1,6 @@
 """The tenant's standing instructions to the assistant. Earlier versions are kept, so that an edit can be undone."""
 
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
@@ -19,7 +20,7 @@ def set_instructions(tenant_id: int, text: str) -> None:
     text = storable(text).replace("\r\n", "\n").strip()
     if len(text) > INSTRUCTION_CHARACTERS:
         message = _("Instructions can have at most %(most)s characters. Put policies in articles instead.")
-        raise Refused("too_long", message % {"most": f"{INSTRUCTION_CHARACTERS:,}"})
+        raise Refused("too_long", message % {"most": intcomma(INSTRUCTION_CHARACTERS)})
     with locked_tenant(tenant_id) as now:
         library, _made = Library.objects.get_or_create(tenant_id=tenant_id)
         if text == library.instructions:

@@ -4,7 +4,7 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
-from supportdesk.chat.models import Conversation, Review, SearchWords
+from supportdesk.chat.models import Conversation, Review, SavedPrompt, SearchWords
 from tests.support.cast import change, rows
 from tests.support.scripted_foundry import Gate, Refusal, says
 from tests.support.services import eventually
@@ -174,3 +174,11 @@ def test_an_export_keeps_a_question_as_text(foundry, ana, api):
     exported = api.get(f"/conversations/{ana.ask(question)['conversation']}/export")
     assert exported.headers["content-disposition"] == 'attachment; filename="why-and-b-x-y.md"'
     assert f"````text\n{question}\n````\n\n## Reply\n\n**Because.**\n" in exported.text
+
+
+def test_a_built_in_action_that_was_saved_unchanged_stays_in_each_members_language(cast, api):
+    usual = api.get("/actions").json()["results"][0]
+    browser_of(cast.admin).post(page("action-edit", usual["id"]), {"name": usual["name"], "text": usual["text"]})
+    assert rows(SavedPrompt).count() == 1
+    assert api.get("/actions").json()["results"][0] == usual
+    assert api.get("/actions", headers={"Accept-Language": "es"}).json()["results"][0]["text"] != usual["text"]

@@ -10,6 +10,7 @@ import polib
 import pytest
 from django.urls import reverse
 
+from supportdesk.chat import limits
 from supportdesk.operations.demo.history import seed_history
 from tenants import tokens
 from tests.support.cast import change
@@ -97,6 +98,7 @@ def test_an_api_error_keeps_its_code_and_is_worded_in_spanish(desk, cast):
     response = desk.api(cast.agent).get("/conversations/404", headers=SPANISH)
     assert response.status_code == 404
     assert response.json()["error"] == {"code": "not_found", "message": "Eso no existe o no es tuyo."}
+    assert desk.api(cast.agent).post("/turns/404/stop", headers=SPANISH).json() == response.json()
 
 
 def test_each_socket_is_refused_in_its_own_language(desk, cast):
@@ -106,5 +108,7 @@ def test_each_socket_is_refused_in_its_own_language(desk, cast):
     try:
         assert spanish.refusal(spanish.send(" "))["message"] == "Escribe primero una pregunta."
         assert english.refusal(english.send(" "))["message"] == "Type a question first."
+        too_long = spanish.refusal(spanish.send("a" * (limits.QUESTION_CHARACTERS + 1)))  # checked on a thread
+        assert re.match(r"La pregunta tiene \d+\s001 caracteres", too_long["message"])
     finally:
         spanish.close()

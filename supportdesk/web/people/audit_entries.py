@@ -85,7 +85,37 @@ def every_line(entries: QuerySet[AuditEntry]) -> Iterator[Line]:
 
 class _Details:
     def __init__(self) -> None:
-        self.names = {"role": _("role"), "team": _("team"), "active": _("active"), "name": _("name"), "pool": _("pool")}
+        self.names = {
+            "active": _("active"),
+            "address": _("address"),
+            "article": _("article"),
+            "conversations": _("conversations"),
+            "days": _("days"),
+            "directory": _("directory"),
+            "grant": _("assistant"),
+            "is_default": _("default"),
+            "kind": _("kind"),
+            "label": _("label"),
+            "length": _("length"),
+            "max_sessions": _("sessions"),
+            "members_moved": _("members moved"),
+            "name": _("name"),
+            "own_knowledge": _("own knowledge"),
+            "passed": _("passed"),
+            "paused": _("paused"),
+            "pool": _("pool"),
+            "prefix": _("starts with"),
+            "role": _("role"),
+            "session": _("session"),
+            "session_quota": _("session quota"),
+            "sessions": _("sessions"),
+            "strategy": _("strategy"),
+            "team": _("team"),
+            "turns_per_session": _("turns at once per session"),
+            "users_per_session": _("members per session"),
+            "value": _("value"),
+            "when": _("when"),
+        }
         self.roles = {role.value: str(role.label) for role in Role}
         self.yes, self.no, self.none = _("yes"), _("no"), _("none")
 
