@@ -1,4 +1,4 @@
-"""Members who ask over sockets, as the workspace does."""
+"""Members who ask over sockets, as an idle workspace does."""
 
 import asyncio
 import contextlib
@@ -18,7 +18,7 @@ REPLY_SECONDS = DELTAS * GAP
 READING_SECONDS = 1.2  # longer than the pause that the desk keeps before a follow-up
 TURNS_PER_CONVERSATION = 4
 IDLE_SECONDS = 22  # the server pings each silent socket once in this time
-PING_SECONDS = 5
+PING_SECONDS = 60
 _asked = itertools.count()
 
 
@@ -136,7 +136,7 @@ async def idle(rig, figures):
         await asyncio.sleep(2)
         await _watch(figures, server, readers, "silent sockets")
         pinging = asyncio.create_task(_ping(sockets))
-        await _watch(figures, server, readers, f"sockets that ping every {PING_SECONDS} s, as the workspace does")
+        await _watch(figures, server, readers, f"sockets that ping every {PING_SECONDS} s, as an idle workspace does")
         for each in (pinging, *readers):
             each.cancel()
         await asyncio.wait(readers)

@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
@@ -54,8 +55,11 @@ def test_what_ended_or_was_asked_while_offline_appears_on_return(tab, line, visi
     expect(tab.replies).to_have_text(["Re: earlier", "Re: follow-up"])
 
 
-def test_a_socket_that_died_silently_is_noticed_and_replaced(tab, line):
+@pytest.mark.parametrize("was_idle", [False, True])
+def test_a_socket_that_died_silently_is_noticed_and_replaced(tab, line, was_idle):
     tab.ask("before")
+    if was_idle:
+        tab.page.wait_for_timeout(7000)  # past the first ping, after which the next is a minute away
     line.discards_up = line.discards_down = True
     tab.send("into the void")
     tab.sees("Reconnecting", seconds=30)

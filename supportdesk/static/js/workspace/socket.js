@@ -5,6 +5,7 @@ import { config } from "./config.js";
 import { emit } from "./events.js";
 
 const QUIET_MS = 5_000; // silence before a ping
+const IDLE_MS = 60_000; // between pings while nothing happens, since every open tab's pings cost the server
 const PONG_MS = 5_000;
 const HANDSHAKE_MS = 10_000;
 const SLOWEST_CHARACTERS_PER_MS = 10; // a pong queues behind a long question on a slow line
@@ -16,6 +17,7 @@ export let state = "connecting";
 let socket = null;
 let timer; // the one thing awaited: a retry, the handshake, a quiet spell or a pong
 let isPinging = false;
+let isIdle = false;
 let uploadedBy = 0;
 let failures = 0;
 
@@ -33,6 +35,8 @@ export function send(frame) {
   const text = JSON.stringify(frame);
   uploadedBy = Math.max(uploadedBy, performance.now() + text.length / SLOWEST_CHARACTERS_PER_MS);
   socket.send(text);
+  if (isIdle && !isPinging) after(QUIET_MS, ping);
+  isIdle = false;
   return true;
 }
 
@@ -47,7 +51,8 @@ function receive({ data }) {
   const frame = JSON.parse(data);
   if (frame.type === "ready" || state === "ready") {
     isPinging = false;
-    after(QUIET_MS, ping);
+    isIdle = frame.type === "pong";
+    after(isIdle ? IDLE_MS : QUIET_MS, ping);
   }
   if (frame.type !== "ready") return emit("frame", frame);
   failures = 0;
@@ -81,6 +86,7 @@ export function nudge() {
   else if (state === "ready") ping();
 }
 
+addEventListener("focus", nudge);
 addEventListener("online", nudge);
 addEventListener("offline", nudge);
 document.addEventListener("visibilitychange", () => document.hidden || nudge());
