@@ -223,6 +223,7 @@ def test_conversations_are_archived_found_and_restored_and_the_palette_switches_
     tab.button("Archive").click()
     expect(tab.conversations).to_have_count(0)
     tab.button("Undo").click()
+    tab.sees("Conversation restored")  # the list hears of it over the socket, before it is open again
     expect(tab.titles).to_have_text(["first"])
     tab.press("Escape", "Shift+A")
     expect(tab.conversations).to_have_count(0)
