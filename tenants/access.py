@@ -3,12 +3,15 @@
 import hashlib
 import secrets
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, Self
 
 from django.contrib.auth import BACKEND_SESSION_KEY
 from django.contrib.sessions.backends.base import SessionBase
+from django.db import connection
 from django.db.models import BigIntegerField, BooleanField, QuerySet
 from django.db.models.expressions import RawSQL
+from django.utils import timezone
 
 from tenants.backends import BY_PASSWORD
 from tenants.errors import NotFound
@@ -17,6 +20,8 @@ from tenants.scope import across_tenants, tenant_scope
 from tenants.text import normal_email, storable
 
 ENTRA_SESSION_KEY = "entra"
+ENTRA_SIGN_IN = "session.signed_in_entra"  # its code in the audit log
+ENTRA_TOKEN_DAYS = 7
 
 
 def digest_of(secret: str) -> str:
@@ -71,6 +76,20 @@ _TRUSTED_ACCOUNT = """
 SELECT a.id FROM entra_entraaccount a JOIN entra_trusteddirectory d ON d.directory_id = a.directory_id
 WHERE a.user_id = tenants_membership.user_id AND d.tenant_id = tenants_membership.tenant_id
 """
+# A password that starts with "!" is Django's mark for having none.
+_ENTRA_ONLY = f"""
+tenants_membership.user_id IS NOT NULL AND ({_NEEDS_ENTRA} OR EXISTS (
+    SELECT 1 FROM entra_entraaccount a JOIN tenants_user u ON u.id = a.user_id
+    WHERE a.user_id = tenants_membership.user_id AND substr(u.password, 1, 1) = '!'
+))
+"""
+# The `|| ''` keeps the database to the index of one member's entries, and off that of everyone's sign-ins.
+_TOKENS_WORK = f"""
+CASE WHEN {_ENTRA_ONLY} THEN EXISTS ({_TRUSTED_ACCOUNT}) AND EXISTS (
+    SELECT 1 FROM tenants_auditentry WHERE tenant_id = tenants_membership.tenant_id
+    AND member_id = tenants_membership.id AND at > %s AND action || '' = %s
+) ELSE TRUE END
+"""
 
 
 def with_ways_in(members: QuerySet[Membership]) -> QuerySet[Any]:
@@ -95,8 +114,21 @@ def member_for_browser(user: User, proof: Proof, slug: str) -> Membership | None
     return door.member if door and door.opens(proof) else None
 
 
+def has_only_entra(member: Membership) -> bool:
+    return admitted_members().filter(RawSQL(_ENTRA_ONLY, [], BooleanField()), pk=member.pk).exists()
+
+
+def token_holders() -> QuerySet[Membership]:
+    """Those whose API tokens work right now.
+
+    Only a sign-in shows that Entra still admits someone. So if Entra is their one way in, tokens need a recent one.
+    """
+    since = connection.ops.adapt_datetimefield_value(timezone.now() - timedelta(days=ENTRA_TOKEN_DAYS))
+    return admitted_members().filter(RawSQL(_TOKENS_WORK, [since, ENTRA_SIGN_IN], BooleanField()))
+
+
 def member_for_token(token: str) -> Membership | None:
-    return admitted_members().filter(tokens__digest=digest_of(token)).first()
+    return token_holders().filter(tokens__digest=digest_of(token)).first()
 
 
 def issue_token(member: Membership, label: str = "") -> str:

@@ -70,7 +70,7 @@ def revoked(passes: Collection[Pass]) -> list[Pass]:
 
 
 def _revoked_programs(passes: list[Pass]) -> list[Pass]:
-    holders = access.admitted_members().filter(tokens__digest__in=_among({each.token_digest for each in passes}))
+    holders = access.token_holders().filter(tokens__digest__in=_among({each.token_digest for each in passes}))
     valid = set(holders.values_list("tokens__digest", flat=True))
     return [each for each in passes if each.token_digest not in valid]
 

@@ -14,7 +14,7 @@ from tenants.entra.placement import Verdict, judge, place
 from tenants.entra.provider import Person
 from tenants.errors import Refused
 from tenants.members import add_member
-from tenants.models import Invitation, Membership, User
+from tenants.models import ApiToken, Invitation, Membership, User
 from tenants.passwords import record_everywhere
 from tenants.scope import across_tenants, locked_tenant
 
@@ -174,6 +174,8 @@ def unlink(account: EntraAccount, *, by_themselves: bool) -> None:
     user = account.user
     if by_themselves and not all(door.takes_password for door in access.doors(access.memberships_of(user))):
         raise Refused("entra_required", _("One of your organisations admits you through Microsoft only."))
-    with transaction.atomic():
+    with transaction.atomic(), across_tenants():
+        if not user.has_usable_password():  # or tokens that Entra no longer vouches for would work again, for ever
+            ApiToken.objects.filter(member__user=user).delete()
         account.delete()
         record_everywhere(UNLINKED, user, by_themselves=by_themselves)

@@ -67,7 +67,7 @@ def operator(cast):
 
 def test_requiring_entra_stops_passwords_at_pages_the_api_and_open_sockets(desk, cast, microsoft):
     agent, admin = signed_in(cast.agent), linked(microsoft, cast.admin)
-    by_password, by_entra, by_token = socket_of(desk, agent), socket_of(desk, admin), desk.socket(cast.agent)
+    by_password, by_entra, by_token = socket_of(desk, agent), socket_of(desk, admin), desk.socket(cast.admin)
     admin.post(f"{PAGE}require/")
     assert_shut_out(desk, agent, by_password, 403)
     assert (by_entra.close_code, by_token.close_code) == (None, None)

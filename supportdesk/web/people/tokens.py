@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from supportdesk.web.doorway import TenantRequest, admin_page, member_page
 from supportdesk.web.people.responses import go_to, refusal_on
-from tenants import tokens
+from tenants import access, tokens
 from tenants.links import absolute_url
 from tenants.models import Membership
 
@@ -25,7 +25,13 @@ def page(request: TenantRequest) -> HttpResponse:
         with refusal_on(form, "label"):
             secret, form = tokens.create_token(request.member, form.cleaned_data["label"]), TokenForm()
     own = request.member.tokens.order_by("-pk")
-    context = {"form": form, "secret": secret, "tokens": own, "api": absolute_url("/api/v1")}
+    context = {
+        "form": form,
+        "secret": secret,
+        "tokens": own,
+        "api": absolute_url("/api/v1"),
+        "entra_days": access.ENTRA_TOKEN_DAYS if access.has_only_entra(request.member) else None,
+    }
     return render(request, "people/tokens.html", context)
 
 
