@@ -153,6 +153,14 @@ def test_old_hours_keep_their_figures_and_name_no_member(cast):
     assert total(cast.pool).counts["unpooled_ms"] == 905_000
 
 
+def test_recent_hours_hold_neither_the_number_nor_the_identity_of_a_member(cast):
+    used(cast.pool, start_of(hour_of(timezone.now()) - 2), member=cast.agent)
+    roll_up()
+    (key,) = (key[1:] for key in rows(HourlyUsage).get().awake if key.startswith("m"))
+    assert key != str(cast.agent.pk)
+    assert key not in cast.agent.identity
+
+
 def test_a_turn_of_a_server_that_died_for_days_is_not_billed_for_days(cast):
     used(cast.pool, timezone.now() - timedelta(days=2), duration_ms=86_400_000, status="failed", problem="interrupted")
     assert 0.25 < total(cast.pool).session_hours < 0.5

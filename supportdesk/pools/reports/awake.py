@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 
 HOUR_MS = 3_600_000
 
-# By "sID" for a pooled session and "mID" for the one that a member would have had: the milliseconds into the hour at
-# which it woke, fell asleep, woke again and so on.
+# By "sID" for a pooled session and `member_key` for the one that a member would have had: the milliseconds into the
+# hour at which it woke, fell asleep, woke again and so on.
 Awake = dict[str, list[int]]
 
 

@@ -46,7 +46,7 @@ def hours_with(pool: Pool, turns: Iterable[Ended], also: Iterable[int] = ()) -> 
         hours[hour_of(turn.asked_at)].tally.add(turn)
         if turn.started_at:
             started = round(turn.started_at.timestamp() * 1000)
-            keys = f"s{turn.session_id}", member_key(turn.member_id, turn.session_id)
+            keys = f"s{turn.session_id}", member_key(turn.member__identity, turn.session_id)
             for number, begin, end in by_hour(started, started + held_ms(turn.duration_ms) + idle_ms):
                 awake = hours[number].awake
                 for key in keys:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from hashlib import blake2s
 from itertools import accumulate, zip_longest
 from typing import NamedTuple, Self
 
@@ -24,9 +25,12 @@ def held_ms(duration_ms: int) -> int:
     return min(duration_ms, round((settings.RETRY_SECONDS + settings.TURN_SECONDS) * 1000))
 
 
-def member_key(member: int | None, session: int | None) -> str:
-    """Erased members cannot be told apart, so those of one session count as one."""
-    return f"m{member}" if member else f"m-{session}"
+def member_key(identity: str | None, session: int | None) -> str:
+    """Not from the member's number, which stays in the audit log: once they are erased, nothing leads to this key.
+
+    Erased members cannot be told apart, so those of one session count as one.
+    """
+    return f"m{blake2s(identity.encode(), digest_size=6).hexdigest()}" if identity else f"m-{session}"
 
 
 class Ended(NamedTuple):
@@ -34,7 +38,7 @@ class Ended(NamedTuple):
 
     id: int
     pool_id: int
-    member_id: int | None
+    member__identity: str | None
     session_id: int | None
     asked_at: datetime
     started_at: datetime | None

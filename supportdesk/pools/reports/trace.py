@@ -14,7 +14,7 @@ from supportdesk.pools.reports.tally import held_ms, member_key
 
 HOURS = 7 * 24
 MOST_TURNS = 100_000
-COLUMNS = "asked_at", "started_at", "wait_ms", "duration_ms", "member_id", "session_id"
+COLUMNS = "asked_at", "started_at", "wait_ms", "duration_ms", "member__identity", "session_id"
 
 
 @dataclass(frozen=True, slots=True)
