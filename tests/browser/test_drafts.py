@@ -54,12 +54,14 @@ def test_signing_out_leaves_nothing_for_the_next_person_in_any_tab_or_behind_bac
     assert tab.page.locator("#question").input_value() == ""
 
 
-def test_someone_else_signing_in_wipes_what_an_expired_sign_in_left(tab, cast):
+def test_someone_else_signing_in_wipes_what_an_expired_sign_in_left(tab, line, cast):
     tab.ask("hello")
-    Session.objects.all().delete()
-    tab.sees("Your sign-in has ended")
+    line.cut()
     tab.send("secret unsent")
     tab.box.fill("secret draft")
+    Session.objects.all().delete()
+    line.mend()
+    tab.sees("Your sign-in has ended")
     second = tab.another_tab().sign_in(cast.colleague)
     tab.sees(cast.colleague.email)
     second.ask("mine")

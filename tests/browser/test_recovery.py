@@ -115,12 +115,16 @@ def test_two_tabs_send_a_waiting_question_once(tab, line):
     assert asked() == ["first", "from one", "from two"]
 
 
-def test_an_expired_sign_in_keeps_the_draft_and_the_unsent_question(tab, cast):
+def test_an_expired_sign_in_hides_and_keeps_the_draft_and_the_unsent_question(tab, line, cast):
     tab.ask("morning")
-    Session.objects.all().delete()
-    tab.sees("Your sign-in has ended")
+    line.cut()
     tab.send("after lunch")
     tab.box.fill("still typing")
+    Session.objects.all().delete()
+    line.mend()
+    tab.sees("Your sign-in has ended")
+    assert "lunch" not in tab.page.inner_text("body")
+    expect(tab.page.locator("#question")).to_be_hidden()
     tab.page.get_by_role("link", name="Sign in again").click()
     tab.fill_sign_in(cast.agent)
     expect(tab.replies).to_have_text(["Re: morning", "Re: after lunch"])

@@ -1,9 +1,12 @@
 """What is masked or deleted leaves the page and the browser, and every tab hears of changes."""
 
+from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
 from supportdesk.chat import conversations, hand_over
 from supportdesk.chat.models import Conversation
+from tests.support import axe
+from tests.support.browser import Tab
 from tests.support.cast import rows
 
 
@@ -19,6 +22,8 @@ def test_a_card_number_is_masked_in_sight_and_a_deleted_conversation_leaves_ever
     expect(elsewhere.replies).to_contain_text("walrus")
     tab.box.fill("more on the walrus")
     tab.command("Delete conversation")
+    tab.sees("Delete this conversation?")
+    axe.assert_accessible(tab.page)
     tab.button("Cancel").click()
     assert rows(Conversation).exists()
     tab.button("Conversation options").click()
@@ -30,6 +35,37 @@ def test_a_card_number_is_masked_in_sight_and_a_deleted_conversation_leaves_ever
     for each in (tab, elsewhere):
         expect(each.conversations).to_have_count(0)
         assert "walrus" not in each.stored() + each.page.content() + each.page.locator("#question").input_value()
+
+
+def test_an_ended_sign_in_takes_conversations_off_the_page_until_the_same_person_is_back(tab, visit, cast):
+    tab.ask("walrus")
+    tab.start_conversation()
+    tab.ask("pelican")
+    tab.command("hand over")
+    note = tab.page.get_by_label("Note", exact=True)
+    note.fill("half a note")
+    Session.objects.all().delete()
+    tab.sees("Your sign-in has ended")
+    tab.press("Escape", "Escape", "ControlOrMeta+k")
+    axe.assert_accessible(tab.page)
+    expect(note).to_be_hidden()
+    assert [word for word in ("walrus", "pelican") if word in tab.page.content()] == []
+
+    # Someone signs in on a page that tells no other tab, such as the operator's site.
+    tab.page.context.add_cookies(visit(cast.colleague).page.context.cookies())
+    with tab.page.expect_response(lambda response: response.status == 401):
+        tab.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(note).to_be_hidden()
+
+    tab.page.context.clear_cookies()
+    with tab.page.expect_popup() as opened:
+        tab.page.get_by_role("link", name="Sign in again").click()
+    Tab(opened.value, tab.url).fill_sign_in(cast.agent).page.close()
+    tab.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(tab.replies).to_have_text(["Re: pelican"])
+    expect(tab.titles).to_have_text(["pelican", "walrus"])
+    expect(note).to_be_focused()
+    expect(note).to_have_value("half a note")
 
 
 def test_changes_that_no_frame_told_of_are_caught_up_with_on_reconnecting(tab, line, cast):

@@ -66,9 +66,7 @@ on("turn", (turn, earlier) => {
   drawTitles();
 });
 on("received", (key) => bringNews(key, "received", interpolate(gettext("Handed over to you: %s"), [nameOf(conversations.get(key))])));
-on("erased", (key) => {
-  unread.delete(key);
-  for (const id of ["announcements", "toasts"]) byId(id).replaceChildren();
-});
+on("erased", (key) => unread.delete(key));
+on("erased locked", () => ["announcements", "toasts"].forEach((id) => byId(id).replaceChildren()));
 on("open list outbox", drawTitles);
 document.addEventListener("visibilitychange", drawTitles);

@@ -1,6 +1,5 @@
 // Tells the member when the connection or the browser's storage is in trouble.
 
-import { config } from "./config.js";
 import { byId } from "./dom.js";
 import { on } from "./events.js";
 import { isAtRisk } from "./saved.js";
@@ -15,17 +14,10 @@ function draw() {
   }
 }
 
-function drawSignInLink() {
-  const link = byId("sign-in-again");
-  link.href = `${config.signIn}?${new URLSearchParams({ next: location.pathname })}`;
-  link.target = isAtRisk() ? "_blank" : ""; // this tab holds the only copy
-}
-
 on("connection", (state) => {
   clearTimeout(timer);
   if (state === "lost") timer = setTimeout(draw, BLIP_MS);
   else draw();
 });
 on("storage", () => (byId("storage-full").hidden = !isAtRisk()));
-on("open storage", drawSignInLink);
 byId("reconnect").addEventListener("click", socket.nudge);

@@ -4,7 +4,7 @@ import { draftKeys } from "./drafts.js";
 import { emit, on } from "./events.js";
 import { isStored } from "./outbox.js";
 import { Pages } from "./pages.js";
-import { accept, forget, turnsIn, typedIn } from "./turns.js";
+import { accept, allTurns, forget, turnsIn, typedIn } from "./turns.js";
 
 const TITLE_CHARACTERS = 80;
 
@@ -89,6 +89,12 @@ export function catchUp() {
   if (lists.archived.state !== "unloaded") lists.archived.refresh();
 }
 
+on("locked", () => {
+  for (const pages of [...Object.values(lists), ...threads.values()]) if (pages.state !== "missing") pages.reset();
+  conversations.clear();
+  for (const turn of allTurns()) forget(turn.id);
+  emit("list");
+});
 on("turn", (turn, earlier) => {
   if (earlier || !turn.live) return;
   const known = conversations.get(turn.key);

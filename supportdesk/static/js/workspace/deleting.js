@@ -25,6 +25,7 @@ export function askToDelete() {
 }
 
 confirmation.dialog.addEventListener("close", () => confirmation.dialog.open || confirmation.name.replaceChildren());
+on("locked", () => confirmation.dialog.close());
 
 // Words that are being typed are never taken from under the member's hands.
 on("erased open", () => {

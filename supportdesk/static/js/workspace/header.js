@@ -48,4 +48,4 @@ menu.addEventListener("keydown", (event) => {
   next?.focus();
 });
 on("open list", draw);
-on("open erased", () => menu.togglePopover(false));
+on("open erased locked", () => menu.togglePopover(false));

@@ -100,6 +100,10 @@ function draw() {
 const drawSoon = paced(draw);
 
 on("list turn thread outbox draft open unread", drawSoon);
+on("locked", () => {
+  isShowingArchived = false;
+  draw(); // at once, since a tab in the background gets no frames to draw in
+});
 on("open", (key, moved) => moved && byId("sidebar").matches(":popover-open") && byId("sidebar").hidePopover());
 on("open", (key, moved) => moved && rows.get(key)?.root.scrollIntoView({ block: "nearest" }));
 container.addEventListener("pointerenter", () => (isUnderPointer = true));

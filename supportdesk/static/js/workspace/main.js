@@ -3,6 +3,7 @@ import { lists } from "./conversations.js";
 import "./live.js";
 import "./attention.js";
 import "./banners.js";
+import "./lock.js";
 import "./composer.js";
 import "./action-menu.js";
 import "./list.js";

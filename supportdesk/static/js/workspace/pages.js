@@ -59,6 +59,13 @@ export class Pages {
     this.#reach(...this.#firstPage);
   }
 
+  /** As if nothing had been loaded, whatever answer is still on its way. */
+  reset() {
+    this.#request++;
+    this.#firstPage = [[], null];
+    Object.assign(this, { oldest: -Infinity, newest: -Infinity, before: null, state: "unloaded", isFresh: false });
+  }
+
   /** For good, whatever answer is still on its way. */
   close() {
     this.#request++;

@@ -5,6 +5,7 @@ import { GROUPS, available, declare } from "./commands.js";
 import { config } from "./config.js";
 import { conversations, nameOf, remember } from "./conversations.js";
 import { byId, partsOf, setText } from "./dom.js";
+import { on } from "./events.js";
 import { whenText } from "./list.js";
 import { Picker, matches } from "./picker.js";
 import { open } from "./router.js";
@@ -81,6 +82,7 @@ field.addEventListener("keydown", (event) => {
   dialog.close();
 });
 dialog.addEventListener("close", () => dialog.open || picker.show([]));
+on("locked", () => dialog.close());
 
 declare("go", [
   { id: "palette", label: gettext("Command palette"), icon: "command", keys: ["Mod K"], run: () => show(true) },

@@ -73,7 +73,13 @@ async function drop({ code } = {}) {
   if (state !== "ready" && status) become(status === 401 ? "signed-out" : "lost");
 }
 
-export function connect() {
+export async function connect() {
+  if (state === "signed-out") {
+    // The socket would admit whoever has signed in since, and ask in their name. The API admits only this page's member.
+    const { ok } = await call("/conversations");
+    if (socket) return;
+    if (!ok) return after(LAST_RETRY_MS, connect);
+  }
   socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/${config.tenant}/`);
   socket.onmessage = receive;
   socket.onclose = drop;

@@ -59,3 +59,4 @@ document.addEventListener("keydown", (event) => {
 });
 on("open", (key) => key === shown?.turn.key || close());
 on("erased", (key) => key === shown?.turn.key && close());
+on("locked", close);

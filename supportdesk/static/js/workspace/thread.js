@@ -57,6 +57,11 @@ const drawTextSoon = paced(() =>
 on("turn", (turn) => turn.key === openKey && drawSoon());
 on("text", (turn) => turn.key === openKey && drawTextSoon());
 on("erased", (key) => views.forEach((view, id) => view.key === key && views.delete(id)));
+on("locked", () => {
+  views.clear();
+  container.replaceChildren();
+  follow();
+});
 on("thread outbox connection", drawSoon);
 on("open", (key, moved) => {
   draw();
