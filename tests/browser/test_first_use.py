@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from supportdesk.pools.models import PooledSession
 from tenants.invitations import invite
+from tests.support import axe
 from tests.support.cast import add_member, rows
 
 
@@ -14,6 +15,7 @@ def test_the_demo_goes_from_the_picker_to_a_streamed_answer(installation, browse
     frames = []
     tab.page.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(frame)))
     tab.go("/").sees("all made up")
+    axe.assert_accessible(tab.page)
     tab.page.get_by_role("button", name="ana@acme.example").click()
     tab.sees("/forget")
     tab.button("How long does a refund take?").click()
