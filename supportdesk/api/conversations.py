@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from supportdesk.api import schemas
 from supportdesk.api.auth import MemberRequest
-from supportdesk.chat import conversations, engine, export, hand_over, tickets
+from supportdesk.chat import conversations, engine, export, hand_over, snippets, tickets
 from supportdesk.chat.models import Conversation
 from supportdesk.chat.questions import RowId
 from supportdesk.chat.state import Json
@@ -23,6 +23,7 @@ class Change(BaseModel):
     title: str | None = None
     ticket: str | None = None
     archived: bool | None = None
+    seen: bool = False
 
 
 class HandOver(BaseModel):
@@ -49,11 +50,15 @@ def start_conversation(request: MemberRequest, details: Body[NewConversation | N
 
 
 @router.get("/conversations", response=schemas.Conversations)
-def list_conversations(request: MemberRequest, q: str = "", before: str = "", archived: bool = False) -> Json:
+def list_conversations(
+    request: MemberRequest, q: str = "", before: str = "", archived: bool = False, news: bool = False
+) -> Json:
     """Newest first. `q` searches all of their text, archived or not. Pass an answer's `before` for the next page."""
-    page = conversations.newest_first(request.auth, q, before, archived=archived)
+    page = conversations.newest_first(request.auth, q, before, archived=archived, news=news)
     helpdesk = tickets.url_pattern(request.auth.tenant_id)
-    return {"results": [conversations.as_json(each, helpdesk) for each in page.items], "before": page.before}
+    found = snippets.for_results(request.auth, page.items, q)
+    results = [conversations.as_json(each, helpdesk) | {"snippet": found.get(each.pk)} for each in page.items]
+    return {"results": results, "before": page.before}
 
 
 @router.get("/conversations/{int:id}", response=schemas.Thread)
@@ -67,7 +72,7 @@ def get_conversation(request: MemberRequest, id: int, before: str = "") -> Json:
 
 @router.patch("/conversations/{int:id}", response=schemas.Conversation)
 def change_conversation(request: MemberRequest, id: int, change: Change) -> Json:
-    """Rename it, set its ticket, or archive it."""
+    """Rename it, set its ticket, archive it, or say that its `news` has been `seen`."""
     return _announced(conversations.change(request.auth, id, **change.model_dump()))
 
 

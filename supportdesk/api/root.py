@@ -7,12 +7,11 @@ from ninja.errors import AuthenticationError, HttpError, ValidationError
 from supportdesk.api import actions, articles, conversations, turns
 from supportdesk.api.auth import SignedInPage, Token
 from supportdesk.chat.database import OUTAGES, Unavailable
-from tenants.errors import Refused
+from tenants.errors import NotFound, Refused
 
 STATUSES = {
     "unauthorized": 401,
     "forbidden": 403,
-    "not_found": 404,
     "conflict": 409,
     "not_replaceable": 409,
     "too_long": 413,
@@ -29,7 +28,8 @@ for _module in (conversations, turns, actions, articles):
 
 def refuse(request: HttpRequest, refusal: Refused) -> HttpResponse:
     body = {"error": {"code": refusal.code, "message": refusal.message}}
-    return api.create_response(request, body, status=STATUSES.get(refusal.code, 400))
+    status = 404 if isinstance(refusal, NotFound) else STATUSES.get(refusal.code, 400)
+    return api.create_response(request, body, status=status)
 
 
 def _handle(request: HttpRequest, error: Exception | type[Exception]) -> HttpResponse:

@@ -63,6 +63,7 @@ class Conversation(BaseModel):
     archived: bool
     handed_over: dict[Literal["from", "note"], str | None] | None
     handed_to: str | None
+    news: Literal["received", "resolved"] | None
 
 
 class Thread(Conversation):
@@ -70,8 +71,18 @@ class Thread(Conversation):
     before: str | None
 
 
+class Snippet(BaseModel):
+    before: str
+    word: str
+    after: str
+
+
+class ListedConversation(Conversation):
+    snippet: Snippet | None
+
+
 class Conversations(BaseModel):
-    results: list[Conversation]
+    results: list[ListedConversation]
     before: str | None
 
 

@@ -15,7 +15,6 @@ from supportdesk.chat.state import Json, TurnState
 from tenants.errors import NotFound, Refused
 from tenants.models import Membership
 from tenants.scope import locked_tenant, tenant_scope
-from tenants.text import storable
 
 T = TypeVar("T")
 
@@ -44,6 +43,7 @@ def as_json(conversation: Conversation, helpdesk: str) -> Json:
         "archived": conversation.archived,
         "handed_over": handed_over if giver or conversation.hand_over_note else None,
         "handed_to": taker and taker.email,
+        "news": conversation.news or None,
     }
 
 
@@ -63,11 +63,13 @@ def change(
     title: str | None = None,
     ticket: str | None = None,
     archived: bool | None = None,
+    seen: bool = False,
 ) -> Conversation:
     """None leaves a value as it is."""
     with locked_tenant(member.tenant_id):
         conversation = conversation_of(member, conversation_id)
         conversation.archived = conversation.archived if archived is None else archived
+        conversation.news = "" if seen else conversation.news
         return _describe(conversation, title, ticket)
 
 
@@ -125,13 +127,17 @@ def _numbers(cursor: str, count: int, largest: int) -> list[int]:
 
 
 def newest_first(
-    member: Membership, query: str = "", before: str = "", *, archived: bool = False
+    member: Membership, query: str = "", before: str = "", *, archived: bool = False, news: bool = False
 ) -> Page[Conversation]:
-    """A search covers archived conversations too."""
+    """A search covers archived conversations too, and so does the list of those with `news`."""
     with tenant_scope(member.tenant_id):
         found = _own(member).order_by("-asked_at", "-pk")
-        query = storable(query[: limits.SEARCH_CHARACTERS]).strip()
-        found = found.filter(search.matching(query) if query else Q(archived=archived))
+        if news:
+            found = found.exclude(news="")
+        if query := search.normal_query(query):
+            found = found.filter(search.matching(query))
+        elif not news:
+            found = found.filter(archived=archived)
         if before:
             microseconds, pk = _numbers(before, 2, 2**57)
             moment = EPOCH + microseconds * MICROSECOND

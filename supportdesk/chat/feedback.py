@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
 from supportdesk.chat import privacy
-from supportdesk.chat.models import DailyQuality, Review, Turn
+from supportdesk.chat.models import Conversation, DailyQuality, Review, Turn
 from supportdesk.chat.state import TurnState
 from tenants import audit
 from tenants.errors import NotFound, Refused
@@ -75,6 +75,8 @@ def set_resolved(review: Review, *, resolved: bool) -> TurnState:
         if not Review.objects.filter(pk=review.pk).update(resolved_at=now if resolved else None):
             raise NotFound
         Turn.objects.filter(pk=review.turn_id).update(review_state=RESOLVED if resolved else OPEN)
+        news = Conversation.News.RESOLVED if resolved else ""
+        Conversation.objects.filter(turns=review.turn_id).update(news=news)
         (REVIEWED if resolved else REOPENED).record(review.tenant_id, review.pk)
         return TurnState.of(Turn.objects.get(pk=review.turn_id))
 

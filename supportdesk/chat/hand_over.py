@@ -20,6 +20,12 @@ COPIED = (
 )
 
 
+class NoSuchColleague(NotFound):
+    def __init__(self) -> None:
+        super().__init__(_("That colleague is no longer a member."))
+        self.code = "unknown_colleague"
+
+
 def _colleagues(member: Membership) -> QuerySet[Membership]:
     """Those who can come in. A copy for anyone else would be open to the admin who holds their invitation link."""
     with tenant_scope(member.tenant_id):
@@ -40,7 +46,7 @@ def hand_over(member: Membership, conversation_id: int, to: int, note: str) -> t
     with locked_tenant(member.tenant_id):
         original = conversations.conversation_of(member, conversation_id)
         if not (colleague := _colleagues(member).filter(pk=to).first()):
-            raise NotFound(_("That colleague is no longer a member."))
+            raise NoSuchColleague
         if original.archived and original.handed_to_id == to:  # a repeated request must not make a second copy
             raise Refused("conflict", _("You have already handed this conversation to them."))
         turns = _turns_to_copy(original)
@@ -51,6 +57,7 @@ def hand_over(member: Membership, conversation_id: int, to: int, note: str) -> t
             ticket=original.ticket,
             handed_from=member,
             hand_over_note=note,
+            news=Conversation.News.RECEIVED,
         )
         owner = {"tenant_id": member.tenant_id, "member": colleague, "conversation": copy}
         Turn.objects.bulk_create(

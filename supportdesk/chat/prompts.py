@@ -17,6 +17,12 @@ SAVED = audit.Action("workspace.action_saved", gettext_noop("Saved the action �
 REMOVED = audit.Action("workspace.action_removed", gettext_noop("Removed or reset the action “%(subject)s”"))
 
 
+class NoSuchAction(NotFound):
+    def __init__(self) -> None:
+        super().__init__(_("That action no longer exists."))
+        self.code = "unknown_action"
+
+
 @dataclass(frozen=True)
 class Prompt:
     id: str  # a built-in one's key, or a row's number
@@ -108,7 +114,7 @@ def for_member(member: Membership) -> list[Prompt]:
 def named(prompts: list[Prompt], prompt_id: str) -> Prompt:
     if found := next((prompt for prompt in prompts if prompt.id == prompt_id), None):
         return found
-    raise NotFound(_("That action no longer exists."))
+    raise NoSuchAction
 
 
 def _row(tenant: int, owner: Membership | None, prompt_id: str | None) -> SavedPrompt:
@@ -122,7 +128,7 @@ def _row(tenant: int, owner: Membership | None, prompt_id: str | None) -> SavedP
         return rows.filter(built_in=prompt_id).first() or SavedPrompt(tenant_id=tenant, built_in=prompt_id)
     if found := next((row for row in rows if str(row.pk) == prompt_id), None):
         return found
-    raise NotFound
+    raise NoSuchAction
 
 
 def save(

@@ -10,6 +10,7 @@ from django.db.models.lookups import GreaterThan
 
 from supportdesk.chat import limits
 from supportdesk.chat.models import Conversation, SearchWords
+from tenants.text import storable
 
 WORD = re.compile(r"[^\W_]+")
 ACCENTS = re.compile("[\u0300-\u036f]")
@@ -17,8 +18,16 @@ UNSPACED_SCRIPTS = re.compile("[\u0e00-\u0eff\u1100-\u11ff\u2e80-\u9fff]")
 SHORTEST_STEM = 4
 
 
+def normal_query(query: str) -> str:
+    return storable(query[: limits.SEARCH_CHARACTERS]).strip()
+
+
+def folded(text: str) -> str:
+    return ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+
+
 def _words(text: str) -> list[str]:
-    return list(dict.fromkeys(WORD.findall(ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold())))))
+    return list(dict.fromkeys(WORD.findall(folded(text))))
 
 
 def words_of(text: str) -> str:
@@ -26,7 +35,7 @@ def words_of(text: str) -> str:
     return "".join(f" {word}" for word in _words(text))
 
 
-def _beginning(word: str) -> str:
+def beginning(word: str) -> str:
     """What all forms of an English or Spanish word begin with."""
     stems = [Stemmer.Stemmer(language).stemWord(word) for language in ("en", "es")]
     beginnings = [stem if word.startswith(stem) else stem[:-1] for stem in stems]  # "policy" stems to "polici"
@@ -42,7 +51,7 @@ def matching(query: str) -> Q:
         return in_title
     holds_all = Q()
     for word in words:
-        sought = Value(word if UNSPACED_SCRIPTS.search(word) else f" {_beginning(word)}")
+        sought = Value(word if UNSPACED_SCRIPTS.search(word) else f" {beginning(word)}")
         holds_all &= Q(GreaterThan(StrIndex("heading", sought), 0)) | Q(GreaterThan(StrIndex("body", sought), 0))
     # Given a join or EXISTS, PostgreSQL would read everyone's words for a member who has many conversations.
     its_words = SearchWords.objects.filter(holds_all, conversation=OuterRef("pk"))

@@ -8,7 +8,7 @@ from supportdesk.api.root import api
 PLUMBING = ("BEGIN", "SAVEPOINT", "RELEASE", "SELECT clock_timestamp")
 # On the request's own connection, with the token's look-up. The engine's are in tests/chat/test_work_done.py.
 QUERIES = {
-    "GET /conversations": 3,
+    "GET /conversations": 4,
     "GET /conversations/{id}": 3,
     "GET /conversations/{id}/export": 3,
     "GET /colleagues": 2,
@@ -58,7 +58,7 @@ def test_each_call_makes_a_fixed_number_of_queries(desk, cast, queries, no_follo
         counts[operation] = len(queries)
         return response
 
-    call("GET /conversations", q="question")
+    call("GET /conversations", q="question then")
     call("GET /conversations/{id}", thread)
     call("GET /conversations/{id}/export", thread)
     call("GET /colleagues")

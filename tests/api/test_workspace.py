@@ -36,6 +36,10 @@ def found(api, **query):
     return [each["id"] for each in api.get("/conversations", params=query).json()["results"]]
 
 
+def refusal(response):
+    return response.status_code, response.json()["error"]["code"]
+
+
 def test_a_deep_link_opens_each_members_own_conversation_for_a_ticket(cast, api):
     admin = browser_of(cast.admin)
     for bad in ("javascript:{ticket}", "https://desk.example/tickets", "https://{ticket}.example/"):
@@ -62,6 +66,52 @@ def test_search_finds_ones_own_words_in_any_form_and_forgets_deleted_ones(desk, 
     assert not rows(SearchWords, body__contains="munoz").exists()
 
 
+def test_search_shows_where_it_found_a_word_that_the_title_lacks(desk, cast, foundry, ana, api):
+    def snippets(query, client=api):
+        results = client.get("/conversations", params={"q": query}).json()["results"]
+        return [each["snippet"] and "{before}<{word}>{after}".format(**each["snippet"]) for each in results]
+
+    foundry.script("Tent", says("Prefunded."))
+    foundry.script("More", says("# Policy\n\n- It was **refunded** [1] to MUÑOZ"))
+    conversation = ana.ask("Tent")["conversation"]
+    ana.ask("More", conversation)
+    foundry.default = lambda call: says("Done")
+    ana.ask("Cafe\u0301s, Straße, ВОЗВРАТ, 返品の手続き, 환불은", conversation, action="summarise")
+    ana.ask(f"{'far ' * 500}short {'away ' * 500}", conversation)
+    assert snippets("tent refunds") == ["More Policy It was <refunded> to MUÑOZ"]
+    assert snippets("short") == [f"…{'far ' * 5}<short>{' away' * 24}…"]  # not in the action's own prompt
+    spellings = {
+        "munoz": "MUÑOZ",
+        "café": "Cafe",
+        "straße": "Straße",
+        "возврат": "ВОЗВРАТ",
+        "手続": "手続",
+        "환불": "환불",
+    }
+    for query, word in spellings.items():
+        assert f"<{word}" in snippets(query)[0], query
+    assert snippets("tents") == snippets("") == [None]
+    api.post(f"/conversations/{conversation}/hand-over", json={"to": cast.colleague.pk, "note": "Promised a call"})
+    assert snippets("promise", desk.api(cast.colleague)) == ["<Promised> a call"]
+
+
+def test_a_hand_over_and_a_resolved_review_are_news_until_their_member_has_seen_them(desk, cast, ana, api):
+    def news(client):
+        return [each["news"] for each in client.get("/conversations", params={"news": True}).json()["results"]]
+
+    turn, colleague, admin = ana.ask("Do we sell kayaks?"), desk.api(cast.colleague), browser_of(cast.admin)
+    api.post(f"/turns/{turn['id']}/review")
+    api.post(f"/conversations/{turn['conversation']}/hand-over", json={"to": cast.colleague.pk})
+    assert (news(api), news(colleague)) == ([], ["received"])
+    for button, expected in (("resolve", ["resolved"]), ("reopen", []), ("resolve", ["resolved"])):
+        admin.post(page("review", rows(Review).get().pk), {button: ""})
+        assert news(api) == expected
+    path = f"/conversations/{turn['conversation']}"
+    assert api.patch(path, json={"title": "Kayaks"}).json()["news"] == "resolved"
+    assert api.patch(path, json={"seen": True}).json()["news"] is None
+    assert (news(api), news(colleague)) == ([], ["received"])
+
+
 def test_other_tabs_hear_of_a_new_name_and_a_new_question_unarchives(ana, api):
     conversation = ana.ask("hello")["conversation"]
     changed = api.patch(f"/conversations/{conversation}", json={"title": " Lost\nparcel ", "archived": True}).json()
@@ -79,7 +129,8 @@ def test_an_action_sends_its_prompt_shows_its_name_and_survives_a_retry(foundry,
     assert foundry.calls[0].question.startswith("Summarise the text below")
     assert foundry.calls[0].question.endswith(f"\n\n{shown['text']}")
     assert ana.ask(turn["text"], turn["conversation"], replaces=turn["id"])["action"] == shown
-    assert ana.refusal(ana.send("x", action="nothing"))["code"] == "not_found"
+    assert ana.refusal(ana.send("x", action="nothing"))["code"] == "unknown_action"
+    assert ana.refusal(ana.send("x", 999_999, action="summarise"))["code"] == "not_found"
 
 
 def test_admins_shape_the_tenants_actions_and_members_only_their_own(desk, cast, foundry, ana, api):
@@ -98,7 +149,7 @@ def test_admins_shape_the_tenants_actions_and_members_only_their_own(desk, cast,
     ana.ask("", action=own["id"])
     assert foundry.calls[-1].question == "As a haiku."
     edit = {"name": "Mine", "text": "now"}
-    assert api.put("/actions/shorter", json=edit).status_code == 404
+    assert refusal(api.put("/actions/shorter", json=edit)) == (404, "unknown_action")
     assert desk.api(cast.colleague).put(f"/actions/{own['id']}", json=edit).status_code == 404
     assert api.post("/actions", json={"name": "", "text": "x"}).status_code == 400
     assert api.delete(f"/actions/{own['id']}").status_code == 204
@@ -136,7 +187,7 @@ def test_a_hand_over_needs_a_finished_reply_and_an_active_colleague_in_the_tenan
     ana.ended(turn["client_id"])
     change(cast.colleague, active=False)
     for nobody in (cast.outsider, cast.colleague, cast.agent):
-        assert api.post(path, json={"to": nobody.pk}).status_code == 404
+        assert refusal(api.post(path, json={"to": nobody.pk})) == (404, "unknown_colleague")
     assert rows(Conversation).count() == 1
 
 

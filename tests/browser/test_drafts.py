@@ -4,6 +4,7 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
+from supportdesk.chat import conversations
 from supportdesk.chat.models import Turn
 from tenants.models import Membership
 from tests.support.cast import rows
@@ -80,6 +81,18 @@ def test_a_refused_question_comes_back_as_a_draft_with_the_reason(tab, foundry, 
     expect(tab.box).to_have_value("one too many")
     expect(tab.turns).to_have_count(0)
     expect(tab.titles).to_have_text(["slow"])
+
+
+def test_text_given_to_an_action_in_a_conversation_that_was_deleted_meanwhile_is_kept(tab, line, cast):
+    tab.ask("doomed")
+    line.cut()
+    tab.box.fill("a long ticket")
+    tab.press("Escape", "1")
+    tab.start_conversation()
+    conversations.delete(cast.agent, rows(Turn).get().conversation_id)
+    line.mend()
+    tab.sees("That conversation no longer exists")
+    expect(tab.box).to_have_value("a long ticket")
 
 
 def test_a_question_over_the_limit_is_refused_at_once_and_kept(tab):

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from supportdesk.chat import engine, feedback, tickets
-from supportdesk.chat.models import Review
+from supportdesk.chat import conversations, engine, feedback, hand_over, tickets
+from supportdesk.chat.models import Review, Turn
 from supportdesk.knowledge import articles
 from tests.support import axe
 from tests.support.cast import rows
@@ -84,6 +84,24 @@ def test_a_member_hears_that_a_review_was_resolved_even_if_they_were_offline(tab
     expect(tab.page).to_have_title("(2) Acme · Supportdesk")
     tab.button("Open").click()
     tab.sees("An admin has resolved this.")
+
+
+def test_news_is_marked_through_reloads_until_it_is_opened_in_any_browser(tab, visit, cast):
+    tab.ask("zeppelins?")
+    turn = rows(Turn).get()
+    feedback.report_missing_article(cast.agent, turn.pk)
+    tab.page.goto("about:blank")
+    conversations.change(cast.agent, turn.conversation_id, archived=True)
+    feedback.set_resolved(rows(Review).get(), resolved=True)
+    hand_over.hand_over(cast.colleague, conversations.start(cast.colleague, "theirs").pk, cast.agent.pk, "")
+    marks = tab.go("/t/acme/").conversations.locator(".badge")
+    expect(marks).to_have_text(["For you", "Resolved"])
+    expect(tab.page).to_have_title("(2) Acme · Supportdesk")
+    visit(cast.agent).open("theirs")
+    expect(marks).to_have_text(["", "Resolved"])
+    tab.page.reload()
+    expect(marks).to_have_text(["", "Resolved"])
+    expect(tab.page).to_have_title("(1) Acme · Supportdesk")
 
 
 def test_problems_are_worded_by_their_codes_and_the_palette_switches_language(visit, cast, foundry, settings):

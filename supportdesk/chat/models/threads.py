@@ -7,6 +7,10 @@ from tenants.models import Membership, Tenant, TenantOwned
 
 
 class Conversation(TenantOwned):
+    class News(models.TextChoices):
+        RECEIVED = "received"
+        RESOLVED = "resolved"
+
     tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="+", db_index=False)
     member = models.ForeignKey(Membership, models.CASCADE, related_name="conversations", db_index=False)
     title = models.CharField(max_length=limits.TITLE_CHARACTERS, blank=True)
@@ -15,6 +19,9 @@ class Conversation(TenantOwned):
     handed_from = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="+")
     handed_to = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="+")
     hand_over_note = models.TextField(blank=True, db_default="", default="")
+    news = models.CharField(  # what someone else did, until its member has seen it
+        max_length=10, choices=News, blank=True, db_default="", default=""
+    )
     created_at = models.DateTimeField(default=timezone.now)
     asked_at = models.DateTimeField(default=timezone.now, help_text="When its last question was asked.")
     ready_at = models.DateTimeField(null=True, help_text="Its next turn starts no earlier.")

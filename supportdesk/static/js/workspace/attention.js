@@ -2,7 +2,7 @@
 
 import { AGENTS_MARK, MARK } from "./citations.js";
 import { config } from "./config.js";
-import { conversations, nameOf, titleFor } from "./conversations.js";
+import { conversations, lists, markSeen, nameOf, titleFor } from "./conversations.js";
 import { byId, element, replaceInText, setText } from "./dom.js";
 import { emit, on } from "./events.js";
 import { markdownIn } from "./markdown.js";
@@ -15,6 +15,7 @@ import { maskedText, problemText } from "./wording.js";
 const ANNOUNCEMENT_KEPT_MS = 20_000;
 
 export const unread = new Map(); // key → its unseen news: completed, failed, received or resolved
+const isKeptByTheDesk = (news) => news === "received" || news === "resolved";
 
 function announce(text) {
   const line = element("p", text);
@@ -38,7 +39,10 @@ function spoken(turn) {
 }
 
 function drawTitles() {
-  if (!document.hidden && unread.delete(openKey)) emit("unread");
+  if (!document.hidden) {
+    markSeen(openKey);
+    if (unread.delete(openKey)) emit("unread");
+  }
   const title = conversations.get(openKey)?.title || titleFor(unsentIn(openKey)[0] ?? { text: "" });
   const isLoading = isStored(openKey) && !conversations.has(openKey);
   setText(byId("heading"), title || (isLoading ? gettext("Conversation") : gettext("New conversation")));
@@ -46,17 +50,20 @@ function drawTitles() {
   document.title = `${unread.size ? `(${unread.size}) ` : ""}${config.tenantName} · Supportdesk`;
 }
 
-function bringNews(key, news, text) {
-  unread.set(key, news);
+function takeNews(key, news) {
+  if (news) unread.set(key, news);
+  else if (isKeptByTheDesk(unread.get(key))) unread.delete(key);
   emit("unread");
   drawTitles();
+  if (!news || lists.news.state === "unloaded") return; // what was waiting when the page loaded needs only its mark
+  const text =
+    news === "received"
+      ? interpolate(gettext("Handed over to you: %s"), [nameOf(conversations.get(key))])
+      : gettext("An admin has resolved a question that you sent for review.");
   toast(text, { offer: key === openKey ? null : { label: gettext("Open"), run: () => open(key) } });
 }
 
 on("turn", (turn, earlier) => {
-  if (turn.review === "resolved" && (earlier ? earlier.review !== "resolved" : turn.live)) {
-    bringNews(turn.key, "resolved", gettext("An admin has resolved a question that you sent for review."));
-  }
   if (turn.status === earlier?.status || !(earlier || turn.isNews)) return;
   if (!earlier && turn.masked?.length && turn.key === openKey) announce(maskedText(turn));
   if (turn.status === "running" && turn.key === openKey) announce(gettext("Answering…"));
@@ -65,8 +72,9 @@ on("turn", (turn, earlier) => {
   if (turn.status !== "stopped") unread.set(turn.key, turn.status);
   drawTitles();
 });
-on("received", (key) => bringNews(key, "received", interpolate(gettext("Handed over to you: %s"), [nameOf(conversations.get(key))])));
+on("news", takeNews);
 on("erased", (key) => unread.delete(key));
+on("locked", () => unread.forEach((news, key) => isKeptByTheDesk(news) && unread.delete(key)));
 on("erased locked", () => ["announcements", "toasts"].forEach((id) => byId(id).replaceChildren()));
 on("open list outbox", drawTitles);
 document.addEventListener("visibilitychange", drawTitles);

@@ -1,5 +1,6 @@
 // The member's conversations, and how much of the lists and of each thread has been loaded.
 
+import { call } from "./api.js";
 import { draftKeys } from "./drafts.js";
 import { emit, on } from "./events.js";
 import { isStored } from "./outbox.js";
@@ -23,14 +24,14 @@ export const nameOf = ({ title, ticket }) =>
   title || (ticket ? interpolate(gettext("Ticket %s"), [ticket]) : gettext("New conversation"));
 
 /** An answer that was asked for (`since`) before the last news of a conversation does not undo that news. */
-export function remember({ turns, before, ...state }, since = performance.now()) {
+export function remember({ turns, before, snippet, ...state }, since = performance.now()) {
   const key = String(state.id);
   const known = conversations.get(key);
   const askedAt = Date.parse(state.asked_at);
   if (erased.has(key)) return askedAt;
   const latest = known?.heardAt > since ? known : { ...state, heardAt: since };
   conversations.set(key, { ...latest, key, askedAt: Math.max(askedAt, known?.askedAt ?? 0), isDoubted: false });
-  if (!known && state.handed_over && lists.open.state === "loaded" && askedAt > lists.open.newest) emit("received", key);
+  if ((latest.news ?? null) !== (known?.news ?? null)) emit("news", key, latest.news);
   return askedAt;
 }
 
@@ -59,7 +60,29 @@ function listOf(archived) {
   return pages;
 }
 
-export const lists = { open: listOf(false), archived: listOf(true) };
+function takeNews({ results }, since) {
+  const places = results.map((each) => remember(each, since));
+  // Whatever this page lacks may have been seen, or deleted, while no frame could say so.
+  for (const { key, news, heardAt } of conversations.values()) if (news && heardAt < since) threadPages(key).refresh();
+  return places;
+}
+
+export const lists = {
+  open: listOf(false),
+  archived: listOf(true),
+  news: new Pages("/conversations", takeNews, () => emit("list"), { news: true }), // however old, and archived or not
+};
+
+const beingSeen = new Set();
+
+/** Tells the desk, and so every other tab and computer, that the member has seen a conversation's news. */
+export async function markSeen(key) {
+  if (!conversations.get(key)?.news || beingSeen.has(key)) return;
+  beingSeen.add(key);
+  const { ok, body } = await call(`/conversations/${key}`, { method: "PATCH", body: { seen: true } });
+  beingSeen.delete(key);
+  if (ok) remember(body);
+}
 
 export function threadPages(key) {
   if (!threads.has(key)) {
@@ -86,6 +109,7 @@ export function ensureFresh(key) {
 export function catchUp() {
   for (const [key, pages] of threads) pages.isFresh = erased.has(key);
   lists.open.refresh();
+  lists.news.refresh();
   if (lists.archived.state !== "unloaded") lists.archived.refresh();
 }
 
@@ -94,6 +118,10 @@ on("locked", () => {
   conversations.clear();
   for (const turn of allTurns()) forget(turn.id);
   emit("list");
+});
+on("turn", (turn, earlier) => {
+  const [is, was] = [turn, earlier].map((each) => each?.review === "resolved");
+  if (turn.live && is !== was) lists.news.refresh();
 });
 on("turn", (turn, earlier) => {
   if (earlier || !turn.live) return;

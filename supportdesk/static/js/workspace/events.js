@@ -6,7 +6,7 @@
 //   open (key, moved)      another conversation is on screen      frame (frame) the server sent a frame
 //   connection (state)     see socket.js                          storage       something is, or is no longer, unsaved
 //   unread                 news has come or been seen             erased (key)  a conversation is gone for good
-//   received (key)         a colleague has handed one over        actions       the saved actions have changed
+//   news (key, news)       one's `news` has come or gone          actions       the saved actions have changed
 //   edit                   the last question is now in the box    locked        drop all text that the server sent
 
 const listeners = new Map();

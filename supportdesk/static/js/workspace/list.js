@@ -38,7 +38,8 @@ export function switchList() {
 
 function entries() {
   const isInReach = ({ key, isDoubted, askedAt }) => key === openKey || unread.has(key) || (!isDoubted && askedAt >= shownPages().oldest);
-  const found = new Map([...conversations].filter(([, each]) => Boolean(each.archived) === isShowingArchived && isInReach(each)));
+  const belongs = ({ archived, news }) => (isShowingArchived ? archived : !archived || news);
+  const found = new Map([...conversations].filter(([, each]) => belongs(each) && isInReach(each)));
   for (const question of isShowingArchived ? [] : unsent()) {
     const key = currentKey(question.key);
     if (isProvisional(key) && !found.has(key)) found.set(key, { key, title: titleFor(question), askedAt: question.at });

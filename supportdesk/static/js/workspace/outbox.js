@@ -94,9 +94,8 @@ function takeBack({ client_id, code, message }) {
   if (PASSING_REFUSALS.includes(code)) return sendAgainIn(RETRY_MS * (0.5 + Math.random()));
   saved.remove(KIND + client_id);
   const problem = refusalText({ code, message });
-  const isHomeless = code === "not_found" && !question.action;
   if (question.isRetry || !question.text) complain(problem); // nothing typed is at stake
-  else addToDraft(isHomeless ? NEW : currentKey(question.key), question.text, problem);
+  else addToDraft(code === "not_found" ? NEW : currentKey(question.key), question.text, problem);
   refresh();
 }
 

@@ -23,16 +23,16 @@ const picker = new Picker(field, byId("palette-list"), ({ run, staysOpen }) => {
 });
 let commands = [];
 
-function itemFor(conversation) {
+function itemFor(conversation, snippet) {
   const { key, title, ticket, archived, askedAt } = conversation;
   const detail = [title && ticket && `#${ticket}`, archived && gettext("Archived"), whenText(askedAt)].filter(Boolean).join(" · ");
   const icon = archived ? "archive" : "message-square";
-  return { id: key, label: nameOf(conversation), detail, icon, group: gettext("Conversations"), run: () => open(key) };
+  return { id: key, label: nameOf(conversation), detail, snippet, icon, group: gettext("Conversations"), run: () => open(key) };
 }
 
 function knownItems(words) {
   const known = [...conversations.values()].filter((each) => !each.isDoubted && matches(`${each.title} #${each.ticket ?? ""}`, words));
-  return known.sort((one, other) => other.askedAt - one.askedAt).slice(0, KNOWN_SHOWN).map(itemFor);
+  return known.sort((one, other) => other.askedAt - one.askedAt).slice(0, KNOWN_SHOWN).map((each) => itemFor(each));
 }
 
 function ticketItems(words, found) {
@@ -48,7 +48,7 @@ async function addResults(words, shown, before) {
   if (!answer || words !== field.value.trim() || !dialog.open) return;
   const { results = [], before: next } = answer.ok ? answer.body : {};
   for (const each of results) remember(each, answer.since);
-  const found = results.map(({ id }) => conversations.get(String(id))).filter(Boolean).map(itemFor);
+  const found = results.filter(({ id }) => conversations.has(String(id))).map(({ id, snippet }) => itemFor(conversations.get(String(id)), snippet));
   const items = [...shown, ...found.filter(({ id }) => !shown.some((item) => item.id === id))];
   const more = { id: items.at(-1)?.id, label: gettext("Show more"), icon: "ellipsis", group: gettext("Conversations"), staysOpen: true };
   more.run = () => addResults(words, items, next);

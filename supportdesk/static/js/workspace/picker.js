@@ -8,12 +8,16 @@ import { element, fromTemplate, iconNamed } from "./dom.js";
 export const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 export const matches = (label, words) => folded(words).split(/\s+/).every((word) => folded(label).includes(word));
 
-export function choiceRow({ label, detail = "", icon, keys = [] }, template = "option-template") {
+export function choiceRow({ label, detail = "", snippet, icon, keys = [] }, template = "option-template") {
   const parts = fromTemplate(template);
   if (icon) parts.root.prepend(iconNamed(icon));
   parts.label.textContent = label;
   parts.detail.textContent = detail;
   parts.keys.append(...keys.slice(0, 1).flatMap(keycaps));
+  if (snippet) {
+    const line = element("bdi", snippet.before, element("mark", snippet.word), snippet.after);
+    parts.root.append(Object.assign(line, { className: "snippet truncate" }));
+  }
   return parts.root;
 }
 
@@ -37,7 +41,7 @@ export class Picker {
     return this.#items[this.#index];
   }
 
-  /** Items are {id, label, detail, icon, keys, group}. */
+  /** Items are {id, label, detail, snippet, icon, keys, group}. */
   show(items, { keepPlace = false } = {}) {
     const activeId = keepPlace && this.active?.id;
     this.#items = items;

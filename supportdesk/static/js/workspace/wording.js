@@ -12,7 +12,8 @@ const REFUSALS = {
   too_many_turns: gettext("You have too many questions under way. Wait for one to finish, or stop one."),
   queue_full: gettext("Too many questions are waiting for the assistant. Try again in a moment."),
   not_replaceable: gettext("That question was answered again, or later replies build on it. Ask it as a new question."),
-  not_found: gettext("That conversation or action no longer exists."),
+  not_found: gettext("That conversation no longer exists."),
+  unknown_action: gettext("That action no longer exists."),
   too_long: gettext("The question is too long. Shorten it and send it again."),
   empty: gettext("Type a question first."),
 };
