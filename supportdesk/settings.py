@@ -11,30 +11,27 @@ import platformdirs
 from csp.constants import NONE, SELF
 from django.core.exceptions import ImproperlyConfigured
 
+from supportdesk.management import environment as env
 from supportdesk.management.assets import version_of
-from supportdesk.management.data_folder import secret_key_in
+from supportdesk.management.data_folder import open_data_folder, secret_key_in
+from supportdesk.operations.public_url import as_origin
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type arguments
 
-env = environ.Env()
-env.read_env(Path.cwd() / ".env")
+environ.Env.read_env(Path.cwd() / ".env")
 
 PACKAGE_DIR = Path(__file__).parent
 DEBUG = False
-DEMO = env.bool("SUPPORTDESK_DEMO", False)  # set by the `demo` command
+DEMO = environ.Env().bool("SUPPORTDESK_DEMO", False)  # set by the `demo` command
 
 _default_data_dir = platformdirs.user_data_dir("supportdesk-demo" if DEMO else "supportdesk", appauthor=False)
-DATA_DIR = Path(env.str("SUPPORTDESK_DATA_DIR", "") or _default_data_dir).expanduser().resolve()
-DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
-SECRET_KEY = env.str("SECRET_KEY", "") or secret_key_in(DATA_DIR)
+DATA_DIR = open_data_folder(env.text("SUPPORTDESK_DATA_DIR", _default_data_dir))
+SECRET_KEY = env.text("SECRET_KEY") or secret_key_in(DATA_DIR)
 
 # The address
 
-PUBLIC_URL = "" if DEMO else env.str("SUPPORTDESK_PUBLIC_URL", "").rstrip("/").lower()
+PUBLIC_URL = "" if DEMO else env.parsed("SUPPORTDESK_PUBLIC_URL", as_origin, "")
 _public = urlsplit(PUBLIC_URL)
-if PUBLIC_URL and (_public.scheme not in ("http", "https") or not _public.hostname or _public.path):
-    raise ImproperlyConfigured("SUPPORTDESK_PUBLIC_URL must look like https://desk.example.com, with no path.")
-PUBLIC_URL = PUBLIC_URL.removesuffix(":443" if _public.scheme == "https" else ":80")  # as browsers write an origin
 _https = _public.scheme == "https"
 ALLOWED_HOSTS = (
     [f"[{_public.hostname}]" if ":" in _public.hostname else _public.hostname]
@@ -62,12 +59,9 @@ CONTENT_SECURITY_POLICY = {
 
 # Storage
 
-_database: dict[str, Any] = (
-    env.db("DATABASE_URL")
-    if env.str("DATABASE_URL", "")
-    else {"ENGINE": "django.db.backends.sqlite3", "NAME": str(DATA_DIR / "supportdesk.sqlite3")}
-)
-if _database["ENGINE"] == "django.db.backends.sqlite3":
+_sqlite: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(DATA_DIR / "supportdesk.sqlite3")}
+_database = env.parsed("DATABASE_URL", env.database_url, _sqlite)
+if _database["ENGINE"] == _sqlite["ENGINE"]:
     _options: dict[str, Any] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
@@ -75,20 +69,19 @@ if _database["ENGINE"] == "django.db.backends.sqlite3":
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
     }
     _database["CONN_MAX_AGE"] = None  # each new connection parses the whole schema
-elif _database["ENGINE"] == "django.db.backends.postgresql":
+else:
+    _connections = env.number("SUPPORTDESK_DATABASE_CONNECTIONS", int, 10, least=1)
     _options = {
-        "pool": {"min_size": 1, "max_size": env.int("SUPPORTDESK_DATABASE_CONNECTIONS", 10), "timeout": 10},
+        "pool": {"min_size": 1, "max_size": _connections, "timeout": 10},
         "connect_timeout": 5,
         "tcp_user_timeout": 10_000,
         "options": "-c jit=off",  # compiling takes longer than any of our queries
     }
     _database |= {"CONN_MAX_AGE": 0, "CONN_HEALTH_CHECKS": True}
-else:
-    raise ImproperlyConfigured("DATABASE_URL must name PostgreSQL or SQLite.")
 DATABASES = {"default": _database | {"OPTIONS": _options | _database.get("OPTIONS", {})}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
-REDIS_URL = env.str("REDIS_URL", "")
+REDIS_URL = env.parsed("REDIS_URL", env.redis_url, "")
 # Pub/sub ignores Redis's database numbers, so installations that share a Redis need their own prefixes.
 _installation = hashlib.sha256(f"relay:{SECRET_KEY}:{_database['NAME']}".encode()).hexdigest()[:16]
 CHANNEL_LAYERS = (
@@ -102,35 +95,36 @@ CHANNEL_LAYERS = (
     else {}
 )
 
-if EMAIL_ENABLED := bool(env.str("EMAIL_URL", "")):
-    globals().update(env.email("EMAIL_URL"))
-DEFAULT_FROM_EMAIL = env.str("SUPPORTDESK_EMAIL_FROM", f"supportdesk@{_public.hostname or 'localhost'}")
+_email: dict[str, Any] = env.parsed("EMAIL_URL", env.email_url, {})
+EMAIL_ENABLED = bool(_email)
+globals().update(_email)
+DEFAULT_FROM_EMAIL = env.text("SUPPORTDESK_EMAIL_FROM", f"supportdesk@{_public.hostname or 'localhost'}")
 EMAIL_TIMEOUT = 10
 
 # Signing in
 
-ENTRA_CLIENT_ID = "" if DEMO else env.str("SUPPORTDESK_ENTRA_CLIENT_ID", "").strip().lower()
-ENTRA_CLIENT_SECRET = env.str("SUPPORTDESK_ENTRA_CLIENT_SECRET", "")
+ENTRA_CLIENT_ID = "" if DEMO else env.text("SUPPORTDESK_ENTRA_CLIENT_ID").lower()
+ENTRA_CLIENT_SECRET = env.text("SUPPORTDESK_ENTRA_CLIENT_SECRET")
 ENTRA_AUTHORITY = (
-    env.str("SUPPORTDESK_ENTRA_AUTHORITY", "").rstrip("/") or "https://login.microsoftonline.com/organizations"
+    env.text("SUPPORTDESK_ENTRA_AUTHORITY").rstrip("/") or "https://login.microsoftonline.com/organizations"
 )
 if ENTRA_CLIENT_ID and not ENTRA_CLIENT_SECRET:
     raise ImproperlyConfigured("SUPPORTDESK_ENTRA_CLIENT_ID needs SUPPORTDESK_ENTRA_CLIENT_SECRET.")
 if not ENTRA_AUTHORITY.startswith("https://") or not urlsplit(ENTRA_AUTHORITY).path:
     raise ImproperlyConfigured("SUPPORTDESK_ENTRA_AUTHORITY must look like https://HOST/organizations.")
-SESSION_COOKIE_AGE = round(env.float("SUPPORTDESK_SESSION_HOURS", 12) * 3600)
-PROXIES = env.int("SUPPORTDESK_PROXIES", 1 if _https else 0)  # how many add to X-Forwarded-For
+SESSION_COOKIE_AGE = round(env.number("SUPPORTDESK_SESSION_HOURS", float, 12, least=0.01) * 3600)
+PROXIES = env.number("SUPPORTDESK_PROXIES", int, 1 if _https else 0, least=0)  # how many add to X-Forwarded-For
 
 # Foundry
 
-AZURE_CREDENTIAL = env.str("SUPPORTDESK_AZURE_CREDENTIAL", "managed-identity")
-FOUNDRY_HEADERS = env.dict("SUPPORTDESK_FOUNDRY_HEADERS", default={})
-RETRY_SECONDS = env.float("SUPPORTDESK_RETRY_SECONDS", 60)
-FIRST_EVENT_SECONDS = env.float("SUPPORTDESK_FIRST_EVENT_SECONDS", 90)
-SILENCE_SECONDS = env.float("SUPPORTDESK_SILENCE_SECONDS", 120)
-TURN_SECONDS = env.float("SUPPORTDESK_TURN_SECONDS", 600)
+AZURE_CREDENTIAL = env.text("SUPPORTDESK_AZURE_CREDENTIAL", "managed-identity")
+FOUNDRY_HEADERS: dict[str, str] = env.parsed("SUPPORTDESK_FOUNDRY_HEADERS", env.headers, {})
+RETRY_SECONDS = env.number("SUPPORTDESK_RETRY_SECONDS", float, 60, least=0)
+FIRST_EVENT_SECONDS = env.number("SUPPORTDESK_FIRST_EVENT_SECONDS", float, 90, least=0.1)
+SILENCE_SECONDS = env.number("SUPPORTDESK_SILENCE_SECONDS", float, 120, least=0.1)
+TURN_SECONDS = env.number("SUPPORTDESK_TURN_SECONDS", float, 600, least=0.1)
 
-METRICS_TOKEN = env.str("SUPPORTDESK_METRICS_TOKEN", "")
+METRICS_TOKEN = env.text("SUPPORTDESK_METRICS_TOKEN")
 
 # Django
 
@@ -142,7 +136,7 @@ INSTALLED_APPS = [
     "supportdesk.pools.reports",
     "supportdesk.knowledge",
     "supportdesk.chat",
-    "django.contrib.admin",
+    "supportdesk.web.operator_site.OperatorSiteConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -228,7 +222,7 @@ LOGGING = {
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
-        "supportdesk": {"level": env.str("SUPPORTDESK_LOG_LEVEL", "WARNING" if DEMO else "INFO").upper()},
+        "supportdesk": {"level": env.parsed("SUPPORTDESK_LOG_LEVEL", env.log_level, "WARNING" if DEMO else "INFO")},
         "django": {"handlers": [], "level": "ERROR"},  # its warnings hold paths, and an invitation's path is a secret
         "daphne": {"level": "ERROR"},  # likewise
         "axes": {"level": "ERROR"},  # its warnings hold whatever was typed as a name

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
@@ -20,8 +21,13 @@ from tenants.scope import locked_tenant
 M = TypeVar("M", bound=Model)
 
 
-def apply(setup: Setup) -> list[str]:
-    """Returns a line for each change."""
+@dataclass(frozen=True)
+class Change:
+    line: str
+    only_adds: bool = False  # it undoes nobody's earlier choice
+
+
+def apply(setup: Setup) -> list[Change]:
     run = _Run()
     with _blaming("Nothing was changed"), capacity.within_limits():
         for given in setup.projects:
@@ -70,7 +76,7 @@ def _named(what: str, kind: str, name: str, rows: Mapping[str, M]) -> M:
 
 class _Run:
     def __init__(self) -> None:
-        self.changes: list[str] = []
+        self.changes: list[Change] = []
         self.assistants = {assistant.name: assistant for assistant in Assistant.objects.all()}
 
     def update(self, what: str, row: M, values: dict[str, Any], save: Callable[[M], object]) -> None:
@@ -102,13 +108,13 @@ class _Run:
             for directory in entry.entra_directories:
                 with _blaming(what):
                     if trust_directory(tenant.pk, directory):
-                        self.changes.append(f"trusted directory {directory} for {tenant.slug}")
+                        self._note(f"trusted directory {directory} for {tenant.slug}")
 
     def _cap(self, tenant: Tenant, wanted: int | None) -> None:
         if wanted is not None and (wanted or None) != (old := capacity.cap_of(tenant.pk)):
             with _blaming(f"tenant {tenant.slug}: session_cap"):
                 capacity.set_cap(tenant.pk, wanted or None)
-            self.changes.append(f"changed tenant {tenant.slug}: session_cap {old or 'none'} -> {wanted or 'none'}")
+            self._note(f"changed tenant {tenant.slug}: session_cap {old or 'none'} -> {wanted or 'none'}")
 
     def _pool(self, tenant: Tenant, entry: PoolEntry) -> None:
         what = f"pool {tenant.slug}/{entry.name}"
@@ -120,11 +126,14 @@ class _Run:
             assistant = _named(what, "assistant", entry.assistant or "", self.assistants)
             values["grant"], granted = configuration.grant_assistant(tenant.pk, assistant)
             if granted:
-                self.changes.append(f"granted assistant {assistant} to {tenant.slug}")
+                self._note(f"granted assistant {assistant} to {tenant.slug}", only_adds=True)
         old_limits = pool.limits
+        displaced = Pool.objects.filter(is_default=True).exclude(pk=pool.pk).first() if entry.default else None
         self.update(what, pool, values, configuration.save_pool)
+        if displaced:
+            self._report(f"pool {tenant.slug}/{displaced.name}", {"is_default": (True, False)})
         if pool.limits != old_limits and (staying := moves.to_fit(pool, pool.limits).count):
-            self.changes.append(f"kept {staying} of {what}'s members in their sessions: rebalance it in the console")
+            self._note(f"kept {staying} of {what}'s members in their sessions: rebalance it in the console")
 
     def _teams(self, tenant: Tenant, entry: TenantEntry) -> None:
         pools = {pool.name: pool for pool in Pool.objects.all()}
@@ -135,10 +144,10 @@ class _Run:
             if not (team := known.get(teams.name_key(wanted.name))):
                 with _blaming(what):
                     team = teams.create_team(tenant.pk, wanted.name)
-                self.changes.append(f"created {what}")
+                self._report(what, None)
             if wanted.pool is not None and wanted.pool != routes.get(team.pk, ""):
                 configuration.route_team(team, _named(what, "pool", wanted.pool, pools) if wanted.pool else None)
-                self.changes.append(f"routed {what} to {wanted.pool or 'the default pool'}")
+                self._note(f"routed {what} to {wanted.pool or 'the default pool'}")
 
     def _members(self, tenant: Tenant, entry: TenantEntry) -> None:
         with _blaming(f"members of {tenant.slug}"):
@@ -148,4 +157,7 @@ class _Run:
 
     def _report(self, what: str, changed: Mapping[str, Sequence[object]] | None) -> None:
         details = ", ".join(f"{key} {old} -> {new}" for key, (old, new) in (changed or {}).items())
-        self.changes.append(f"changed {what}: {details}" if changed else f"created {what}")
+        self._note(f"changed {what}: {details}" if changed else f"created {what}", only_adds=not changed)
+
+    def _note(self, line: str, *, only_adds: bool = False) -> None:
+        self.changes.append(Change(line, only_adds))

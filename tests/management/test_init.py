@@ -93,7 +93,7 @@ def test_earlier_settings_are_replaced_only_with_consent(installation, emulator)
     installation.apply(setup_file(f"{emulator.endpoint}-old", 1).replace("general", "theirs"))
     refused = init(installation, *flags(emulator), typed=["", "n"])
     assert (refused.returncode, "--overwrite" in refused.stderr) == (1, True)
-    for warning in ("value for SUPPORTDESK_PUBLIC_URL", "changed assistant support", "acme/theirs stops being the"):
+    for warning in ("value for SUPPORTDESK_PUBLIC_URL", "changed assistant support", "acme/theirs: is_default Tr"):
         assert warning in refused.stdout
     assert env.read_text() == earlier
     assert not (installation.folder / "supportdesk.toml").exists()

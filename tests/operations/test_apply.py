@@ -61,6 +61,7 @@ def test_it_changes_only_the_keys_given_and_deletes_nothing(apply):
     members = [{ email = "bob@acme.example", active = false }]"""
     assert apply(update) == [
         "changed pool acme/vip: max_sessions 10 -> 3, is_default False -> True",
+        "changed pool acme/general: is_default True -> False",
         "changed member acme/bob@acme.example: active True -> False",
     ]
     assert [(pool.name, pool.is_default) for pool in rows(Pool)] == [("general", False), ("vip", True)]

@@ -11,7 +11,7 @@ class Command(DeskCommand):
     help = "Create or update the assistants, tenants, pools, teams and members that a TOML file names."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path)
+        parser.add_argument("file", type=Path, help="laid out like the supportdesk.toml that `init` writes")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
-        self.say("\n".join(apply(read_setup(file))) or "Nothing changed.")
+        self.say("\n".join(change.line for change in apply(read_setup(file))) or "Nothing changed.")

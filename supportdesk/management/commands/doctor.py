@@ -4,10 +4,9 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from supportdesk.management.base import DeskCommand
+from supportdesk.management.base import TENANT_HELP, DeskCommand, find_tenant
 from supportdesk.operations import doctor
 from supportdesk.pools.models import Grant
-from tenants.access import tenant_named
 from tenants.scope import tenant_scope
 
 
@@ -15,13 +14,13 @@ class Command(DeskCommand):
     help = "Check that each of a tenant's assistants answers, and keeps one person's conversation from another."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("tenant")
+        parser.add_argument("tenant", help=TENANT_HELP)
 
     def handle(self, *args: Any, tenant: str, **options: Any) -> None:
-        with tenant_scope(tenant_named(tenant).pk):
+        with tenant_scope(find_tenant(tenant).pk):
             grants = list(Grant.objects.select_related("assistant").order_by("assistant__name"))
         if not grants:
-            raise CommandError(f"{tenant} has no assistant yet. Give it a pool with `supportdesk apply`.")
+            raise CommandError(f"{tenant} has no assistant yet. Grant it one at /admin/, or with `supportdesk apply`.")
         if unwell := [str(grant) for grant in grants if not self._examine(grant)]:
             raise CommandError(f"Not shown to be working and isolated: {', '.join(unwell)}.")
 

@@ -7,9 +7,8 @@ from typing import Any
 from django.core.management import CommandError
 
 from supportdesk.knowledge.imports import Result, missing_sources, retire
-from supportdesk.management.base import DeskCommand
+from supportdesk.management.base import TENANT_HELP, DeskCommand, find_tenant
 from supportdesk.operations.article_import import files_in, finish_import, import_files
-from tenants.access import tenant_named
 
 MISSING_SHOWN = 20
 PROGRESS_EVERY = 500
@@ -19,14 +18,14 @@ class Command(DeskCommand):
     help = "Import Markdown, text, HTML, PDF and Word files, or folders of them, as a tenant's help articles."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("tenant")
+        parser.add_argument("tenant", help=TENANT_HELP)
         parser.add_argument("paths", nargs="+", type=Path, metavar="path")
         parser.add_argument(
             "--retire-missing", action="store_true", help="unpublish imported articles whose files are not among these"
         )
 
     def handle(self, *args: Any, tenant: str, paths: list[Path], retire_missing: bool, **options: Any) -> None:
-        tenant_id, has_folder = tenant_named(tenant).pk, any(path.is_dir() for path in paths)
+        tenant_id, has_folder = find_tenant(tenant).pk, any(path.is_dir() for path in paths)
         if not (files := files_in(paths)):
             raise CommandError("There are no files there.")
         if retire_missing and not has_folder:

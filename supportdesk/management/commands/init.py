@@ -8,7 +8,6 @@ from django.conf import settings
 from django.core.management import CommandError, call_command
 from django.db import connection, transaction
 
-from supportdesk.chat.database import OUTAGES
 from supportdesk.foundry.agents import is_local
 from supportdesk.foundry.credentials import KINDS
 from supportdesk.management.base import DeskCommand
@@ -18,12 +17,11 @@ from supportdesk.operations.first_run.azure import azure_commands, write_agent_f
 from supportdesk.operations.first_run.files import EnvFile, SetupFile
 from supportdesk.operations.first_run.interview import CREDENTIAL, PUBLIC_URL, Interview
 from supportdesk.operations.setup_file import Setup
-from supportdesk.pools.models import Pool
 from tenants.access import members_named, tenant_named
 from tenants.audit import Via, acting
 from tenants.invitations import LIFETIME, invite
 from tenants.links import DEFAULT_PORT, absolute_url
-from tenants.scope import across_tenants
+from tenants.models import User
 
 FLAGS = {
     "--endpoint": "the Foundry project: https://ACCOUNT.services.ai.azure.com/api/projects/PROJECT",
@@ -54,8 +52,6 @@ class Command(DeskCommand):
             raise CommandError("Stopped. `supportdesk init` is safe to run again.", returncode=130) from None
         except OSError as error:
             raise CommandError(str(error)) from None
-        except OUTAGES as error:
-            raise CommandError(f"The database cannot be used: {error}") from None
 
     def _run(self, overwrite: bool) -> None:
         env, file = EnvFile(Path(".env")), SetupFile(Path("supportdesk.toml"))
@@ -67,7 +63,8 @@ class Command(DeskCommand):
         if overwrites := env.overwrites() + file.overwrites() + _rows_changed_by(file.setup):
             self._confirm(overwrites, overwrite)
         self._write(env, file)
-        self.say("\n".join(apply(file.setup)) or f"The database already agrees with {file.path}.")
+        changes = apply(file.setup)
+        self.say("\n".join(change.line for change in changes) or f"The database already agrees with {file.path}.")
         self._show_azure_steps(answers)
         works = self._examine(file.slug)
         self._show_way_in(file.slug, answers.admin)
@@ -122,6 +119,8 @@ class Command(DeskCommand):
             else f"with:\n  supportdesk serve --host {url.hostname} --port {url.port or 80}"
         )
         self.say(f"\nUnless the desk is running, start it in this folder, {how}")
+        if not User.objects.filter(is_superuser=True).exists():
+            self.say("To add tenants at /admin/, make yourself an operator with:\n  supportdesk createsuperuser")
         (admin,) = members_named(tenant_named(slug), [email])
         if admin.user_id:
             self.say(f"{email} has already joined, and signs in at:\n{absolute_url(f'/t/{slug}/')}")
@@ -132,10 +131,7 @@ class Command(DeskCommand):
 
 def _rows_changed_by(setup: Setup) -> list[str]:
     """What applying would alter rather than add, such as a choice that an admin has since made in the console."""
-    with transaction.atomic(), across_tenants():
-        defaults = Pool.objects.filter(is_default=True).values_list("tenant__slug", "name")
-        before = set(defaults.all())
+    with transaction.atomic():
         changes = apply(setup)
-        changes += [f"pool {slug}/{name} stops being the default" for slug, name in before - set(defaults.all())]
         transaction.set_rollback(True)
-    return [f"database: {line}" for line in changes if not line.startswith(("created ", "granted "))]
+    return [f"database: {change.line}" for change in changes if not change.only_adds]

@@ -1,8 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from supportdesk.management.base import DeskCommand
-from tenants.access import members_named, tenant_named
+from supportdesk.management.base import TENANT_HELP, DeskCommand, find_tenant
+from supportdesk.management.link_routes import only_link_routes
+from tenants.access import members_named
 from tenants.invitations import invite
 
 
@@ -10,8 +11,10 @@ class Command(DeskCommand):
     help = "Print a single-use link with which a person claims their membership."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("tenant")
+        parser.add_argument("tenant", help=TENANT_HELP)
         parser.add_argument("email")
 
     def handle(self, *args: Any, tenant: str, email: str, **options: Any) -> None:
-        self.say(invite(members_named(tenant_named(tenant), [email])[0]))
+        [member] = members_named(find_tenant(tenant), [email])
+        with only_link_routes():
+            self.say(invite(member))

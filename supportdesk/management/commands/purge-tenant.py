@@ -7,13 +7,12 @@ from asgiref.sync import async_to_sync
 from django.core.management import CommandError
 from django.utils import timezone
 
-from supportdesk.management.base import DeskCommand
+from supportdesk.management.base import TENANT_HELP, DeskCommand, find_tenant
 from supportdesk.operations import purge
 from supportdesk.operations.background import on_a_thread
 from supportdesk.operations.janitor import tend_sessions
 from supportdesk.operations.leftovers import clear_leftovers
 from supportdesk.pools.connection import connect_to_foundry
-from tenants.access import tenant_named
 from tenants.models import Tenant
 
 
@@ -21,12 +20,12 @@ class Command(DeskCommand):
     help = "Delete a tenant and all of its data, here and in Foundry. It cannot be undone."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("tenant")
+        parser.add_argument("tenant", help=TENANT_HELP)
         parser.add_argument("--confirm", metavar="TENANT", help="the tenant again")
         parser.add_argument("--wait", type=float, default=120, metavar="SECONDS", help="for Foundry (default 120)")
 
     def handle(self, *args: Any, tenant: str, confirm: str | None, wait: float, **options: Any) -> None:
-        found = tenant_named(tenant)
+        found = find_tenant(tenant)
         if confirm != tenant:
             raise CommandError(f"This deletes all of {found}'s data for good. To go ahead, add --confirm {tenant}.")
         purge.begin_purge(found)

@@ -3,8 +3,9 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from supportdesk.management.base import DeskCommand
-from tenants.access import members_named, tenant_named
+from supportdesk.management.base import DeskCommand, find_tenant
+from supportdesk.management.link_routes import only_link_routes
+from tenants.access import members_named
 from tenants.passwords import reset_link
 
 
@@ -16,7 +17,8 @@ class Command(DeskCommand):
         parser.add_argument("email")
 
     def handle(self, *args: Any, tenant: str, email: str, **options: Any) -> None:
-        [member] = members_named(tenant_named(tenant), [email])
+        [member] = members_named(find_tenant(tenant), [email])
         if not member.user:
             raise CommandError(f"{member.email} has not joined yet. Use `supportdesk invite`.")
-        self.say(reset_link(member.user))
+        with only_link_routes():
+            self.say(reset_link(member.user))

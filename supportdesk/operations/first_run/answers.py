@@ -3,13 +3,13 @@
 import re
 import uuid
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxLengthValidator, URLValidator, validate_email
 
 from supportdesk.foundry.agents import is_local, is_loopback
 from supportdesk.foundry.credentials import KINDS
+from supportdesk.operations.public_url import as_origin
 from supportdesk.pools.models import validate_agent_name, validate_endpoint
 from tenants.text import normal_email, storable
 
@@ -45,20 +45,14 @@ def read_agent(text: str) -> str:
 
 
 def read_public_url(text: str) -> str:
-    url = _with_scheme(text.lower()).rstrip("/")
-    shape = "It must look like https://desk.example.com, with no path."
-    URLValidator(["http", "https"], message=shape)(url)
-    if not re.fullmatch(r"https?://[a-z0-9.:\[\]-]+", url):
-        raise ValidationError(shape if url.isascii() else "Give the name in its xn-- form, as DNS holds it.")
     try:
-        scheme, port = urlsplit(url).scheme, urlsplit(url).port
-    except ValueError:
-        port = 0
-    if port == 0:
-        raise ValidationError("A port is a number from 1 to 65535.")
-    if scheme == "http" and not is_local(url):
+        url = as_origin(_with_scheme(text.lower()))
+    except ValueError as error:
+        raise ValidationError(str(error)) from None
+    URLValidator(message="It must be a full name, such as https://desk.example.com.")(url)
+    if url.startswith("http:") and not is_local(url):
         raise ValidationError("It must be https, or passwords and conversations would cross the network unencrypted.")
-    return url.removesuffix(":443" if scheme == "https" else ":80")
+    return url
 
 
 def read_tenant(text: str) -> str:
