@@ -8,9 +8,6 @@ from tenants import audit
 from tenants.admin_base import ReadOnlyAdmin
 from tenants.models import AuditEntry, Installation
 
-admin.site.site_header = admin.site.site_title = "Supportdesk operations"
-admin.site.enable_nav_sidebar = False  # the lists need the width
-
 
 @admin.register(AuditEntry)
 class AuditEntryAdmin(ReadOnlyAdmin):
@@ -19,7 +16,6 @@ class AuditEntryAdmin(ReadOnlyAdmin):
     list_filter = ["tenant"]
     search_fields = ["action__exact"]
     search_help_text = "An action's code, such as member.deactivated."
-    sortable_by = ()
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEntry]:
         return super().get_queryset(request).select_related(*self.list_select_related)

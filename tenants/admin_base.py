@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from django import forms
 from django.contrib import admin
@@ -11,6 +11,7 @@ from django.contrib.admin.views.main import PAGE_VAR
 from django.contrib.contenttypes.models import ContentType
 from django.http import HttpRequest
 
+from tenants.admin_choices import QuickSelect
 from tenants.admin_paging import ShortSightedPaginator
 from tenants.models import TenantOwned
 from tenants.text import storable
@@ -19,7 +20,11 @@ from tenants.text import storable
 class DiscreetAdmin(admin.ModelAdmin[Any]):
     """Django lets the address filter on any column, with which a hidden value could be guessed letter by letter."""
 
-    list_per_page = 50
+    list_per_page = 25  # Django takes most of a millisecond to draw a row
+    show_facets = admin.ShowFacets.NEVER  # they count the whole table for each choice of each filter
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        return super().formfield_for_foreignkey(db_field, request, widget=QuickSelect, **kwargs)
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
         offered = {name for name in (*self.list_filter, self.date_hierarchy) if isinstance(name, str)}
@@ -60,7 +65,8 @@ class DiscreetAdmin(admin.ModelAdmin[Any]):
 class ReadOnlyAdmin(DiscreetAdmin):
     show_full_result_count = False
     list_max_show_all = 0  # "show all" trusts the count
-    pages_counted_ahead = 19
+    sortable_by: ClassVar[list[str]] = []  # the long tables have no index to sort by
+    pages_counted_ahead = 39
 
     def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *_: Any, **__: Any) -> Any:
         asked = request.GET.get(PAGE_VAR, "")
@@ -82,6 +88,19 @@ class ReadOnlyAdmin(DiscreetAdmin):
 
 class OneTenantForm(forms.ModelForm[Any]):
     """Says in words what the database would refuse."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        """Tenants give their rows the same names, so a list of choices holds one tenant's, or says whose each is."""
+        super().__init__(*args, **kwargs)
+        field: Any
+        for field in self.fields.values():
+            if hasattr(field, "queryset") and issubclass(field.queryset.model, TenantOwned):
+                rows = field.queryset.select_related()
+                if self.instance.tenant_id:
+                    field.queryset = rows.filter(tenant=self.instance.tenant_id)
+                else:
+                    field.queryset = rows.order_by("tenant__name", *rows.model._meta.ordering)
+                    field.label_from_instance = lambda row: f"{row.tenant}: {row}"
 
     def clean(self) -> dict[str, Any]:
         values = super().clean() or {}

@@ -1,14 +1,17 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.db.models import Model, QuerySet, Sum
 from django.http import HttpRequest
+from django.template.defaultfilters import pluralize
+from django.urls import reverse
+from django.utils.html import format_html
 
 from supportdesk.pools import capacity, configuration, lifecycle
 from supportdesk.pools.admin_base import ChangeAdmin
 from supportdesk.pools.models import (
     Assistant,
-    Checkup,
     Grant,
     Placement,
     Pool,
@@ -20,34 +23,24 @@ from supportdesk.pools.models import (
 )
 from supportdesk.pools.moves import When
 from tenants.admin_base import ReadOnlyAdmin, TenantOwnedAdmin
+from tenants.admin_choices import QuickSelect
+from tenants.models import Tenant
 
 MOVED = "Members to move: %d. Running replies finish first."
 HOLDERS_SHOWN = 50
+PRICES = ["currency", "session_hour_price", "input_token_price", "output_token_price"]
 
 
-class GrantInline(admin.TabularInline[Grant, Assistant]):
-    model = Grant
-    fields = ["tenant"]
-    extra = 1
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Grant]:
-        return super().get_queryset(request).select_related("tenant", "assistant")
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False  # a grant is made or withdrawn
+class AssistantForm(forms.ModelForm[Assistant]):
+    grant_to = forms.ModelChoiceField(
+        Tenant.objects.all(), required=False, widget=QuickSelect, help_text="Its admins can then make pools on it."
+    )
 
 
 @admin.register(Assistant)
 class AssistantAdmin(ChangeAdmin):
-    fieldsets = [
-        (None, {"fields": ["name", "project_endpoint", "agent_name", "stateless", "idle_timeout", "blocked"]}),
-        (
-            "Prices, for estimates",
-            {"fields": ["currency", "session_hour_price", "input_token_price", "output_token_price"]},
-        ),
-    ]
-    inlines = [GrantInline]
-    readonly_fields = ["blocked"]
+    form = AssistantForm
+    readonly_fields = ["blocked", "granted_to"]
     list_display = ["name", "project_endpoint", "agent_name", "stateless", "blocked", "session_hour_price", "currency"]
     search_fields = ["name"]
 
@@ -58,11 +51,28 @@ class AssistantAdmin(ChangeAdmin):
         grants = Grant.objects.filter(assistant__in=rows).select_related("tenant", "assistant")
         return [*grants[:HOLDERS_SHOWN], *PooledSession.objects.filter(assistant__in=rows)[:HOLDERS_SHOWN]]
 
-    def save_formset(self, request: HttpRequest, form: Any, formset: Any, change: bool) -> None:
-        for grant in formset.save(commit=False):
-            configuration.grant_assistant(grant.tenant_id, form.instance)
-        for grant in formset.deleted_objects:
-            configuration.revoke_grant(grant)
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        grants = ["granted_to", "grant_to"] if _may_grant(request) else ["granted_to"]
+        return [
+            (None, {"fields": ["name", "project_endpoint", "agent_name", "stateless", "idle_timeout", "blocked"]}),
+            ("Tenants", {"fields": grants}),
+            ("Prices, for estimates", {"fields": PRICES}),
+        ]
+
+    def granted_to(self, assistant: Assistant) -> str:
+        if not (assistant.pk and (count := assistant.grants.count())):
+            return "No tenant yet"
+        url = reverse("admin:pools_grant_changelist", query={"assistant__id__exact": assistant.pk})
+        return format_html('<a href="{}">{} tenant{}</a>', url, count, pluralize(count))
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if _may_grant(request) and (tenant := form.cleaned_data["grant_to"]):
+            configuration.grant_assistant(tenant.pk, obj)
+
+
+def _may_grant(request: HttpRequest) -> bool:
+    return all(map(request.user.has_perm, ["pools.add_grant", "pools.change_assistant"]))
 
 
 @admin.register(Project)
@@ -106,6 +116,8 @@ class SessionCapAdmin(ChangeAdmin, TenantOwnedAdmin):
 class GrantAdmin(ChangeAdmin, TenantOwnedAdmin):
     fields = ["tenant", "assistant"]
     list_display = ["assistant", "tenant"]
+    list_filter = ["assistant", "tenant"]
+    ordering = ["assistant__name", "tenant__name"]
 
     def store(self, row: Grant) -> None:
         row.pk = configuration.grant_assistant(row.tenant_id, row.assistant)[0].pk
@@ -113,12 +125,9 @@ class GrantAdmin(ChangeAdmin, TenantOwnedAdmin):
     def remove(self, row: Grant) -> None:
         configuration.revoke_grant(row)
 
-
-@admin.register(Checkup)
-class CheckupAdmin(ReadOnlyAdmin):
-    list_display = ["grant", "tenant", "passed", "made_at"]
-    list_select_related = ["grant__assistant", "tenant"]
-    list_filter = ["tenant", "passed"]
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        listed, counts, _, protected = super().get_deleted_objects(objs, request)
+        return listed, counts, set(), protected  # its checkup goes with it, though that page is read-only
 
 
 @admin.register(Pool)
@@ -187,6 +196,7 @@ class PooledSessionAdmin(ReadOnlyAdmin):
     list_select_related = ["tenant", "pool"]
     list_filter = ["tenant", "state"]
     search_fields = ["key"]
+    sortable_by = ["used_at"]
     actions = ["drain_at_next_shift", "drain_now"]
 
     def has_drain_permission(self, request: HttpRequest) -> bool:

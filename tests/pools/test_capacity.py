@@ -80,17 +80,17 @@ def test_the_operators_site_sets_and_lifts_caps_through_the_same_rules(cast, ope
 def test_the_operator_makes_an_assistant_with_prices_and_grants_on_one_page(cast, operator):
     values = {"name": "new", "project_endpoint": cast.assistant.project_endpoint, "agent_name": "new"}
     values |= {"idle_timeout": 900, "currency": "EUR", "session_hour_price": "0.1"}
-    values |= {"input_token_price": "2", "output_token_price": "8", "grants-TOTAL_FORMS": 1, "grants-INITIAL_FORMS": 0}
+    values |= {"input_token_price": "2", "output_token_price": "8"}
     third = Tenant.objects.create(slug="third")
     set_quota(cast, 20)
     capacity.set_cap(third.pk, 1)
-    refused = operator("assistant_add", values | {"grants-0-tenant": third.pk})
+    refused = operator("assistant_add", values | {"grant_to": third.pk})
     assert ("Nothing was changed" in refused, "successfully" in refused, Assistant.objects.count()) == (True, False, 1)
 
-    operator("assistant_add", values | {"grants-0-tenant": cast.acme.pk})
+    operator("assistant_add", values | {"grant_to": cast.acme.pk})
     grant = rows(Grant).get(assistant__name="new", assistant__output_token_price=8)
-    values |= {"grants-INITIAL_FORMS": 1, "grants-0-id": grant.pk, "grants-0-DELETE": "on"}
-    operator("assistant_change", values, grant.assistant_id)
+    Checkup.objects.create(tenant=cast.acme, grant=grant, passed=True, checks=[], made_at=cast.acme.created_at)
+    operator("grant_delete", {"post": "yes"}, grant.pk)
     assert [entry.action for entry in rows(AuditEntry, subject="new")] == ["pools.granted", "pools.revoked"]
 
 

@@ -15,6 +15,6 @@ def test_a_long_list_is_counted_only_a_little_ahead_and_its_last_row_can_be_reac
         return browser.get("/admin/chat/conversation/", query)
 
     assert "1000+ conversations" in page().text
-    assert "1010 conversations" in page(p=20).text
-    assert len(page(p=21).context["cl"].result_list) == 10
-    assert len(page(all="").context["cl"].result_list) == 50
+    assert "1010 conversations" in page(p=40).text
+    assert len(page(p=41).context["cl"].result_list) == 10
+    assert len(page(all="").context["cl"].result_list) == 25

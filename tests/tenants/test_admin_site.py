@@ -1,14 +1,19 @@
+import re
+
 import pytest
 from django.apps import apps
 from django.contrib import admin
+from django.contrib.auth.models import Permission
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from supportdesk.chat.models import Turn
-from supportdesk.pools.models import Pool
+from supportdesk.pools.models import Assistant, Checkup, Grant, Pool, TeamRoute
 from tenants.invitations import invite
-from tenants.models import ApiToken, Team, User
-from tests.support.cast import add_member, rows
+from tenants.models import ApiToken, Team, Tenant, User
+from tests.support.cast import add_member, change, rows
 
 OURS = [model for model in apps.get_models() if model.__module__.startswith(("supportdesk.", "tenants."))]
 
@@ -55,3 +60,61 @@ def test_forms_explain_what_the_rules_forbid(cast, operator):
     assert operator.post(page(Pool, "add"), pool).status_code == 302
     _, second = (Team.objects.create(tenant=cast.acme, name=name) for name in ("One", "Two"))
     assert "already exists" in operator.post(page(Team, "change", second.pk), {"name": "One"}).text
+
+
+def choices(response, field):
+    listed = re.search(rf'<select name="{field}".*?</select>', response.text, re.DOTALL)[0]
+    return re.findall(r'<option value="\d+"( selected)?>(.*?)</option>', listed)
+
+
+def test_a_list_of_choices_says_whose_each_is_or_holds_only_the_tenants_own(cast, operator):
+    change(cast.zeta, name="<Zeta>")
+    name = cast.assistant.name
+    offered = {label for _, label in choices(operator.get(page(Pool, "add")), "grant")}
+    assert offered == {f"{cast.acme}: {name}", f"&lt;Zeta&gt;: {name}"}
+    assert choices(operator.get(page(Pool, "change", cast.pool.pk)), "grant") == [(" selected", name)]
+
+
+def test_forms_take_no_more_queries_or_templates_with_more_tenants(cast, operator):
+    urls = [page(Assistant, "change", cast.assistant.pk), page(Pool, "add"), page(TeamRoute, "add")]
+
+    def work(url):
+        with CaptureQueriesContext(connection) as queries:
+            return len(operator.get(url).templates), len(queries)
+
+    _, before = ([work(url) for url in urls] for _ in range(2))  # the first round fills caches
+    for number in range(5):
+        Grant.objects.create(tenant=Tenant.objects.create(slug=f"t{number}"), assistant=cast.assistant)
+    assert [work(url) for url in urls] == before
+    link = re.search(r'href="([^"]+)">7 tenants<', operator.get(urls[0]).text)[1]
+    assert operator.get(link).context["cl"].result_count == 7
+
+
+def test_long_tables_offer_no_sorting_or_counting_of_every_row(operator):
+    listing = operator.get(page(Turn, "changelist"), {"_facets": "True"}).context["cl"]
+    assert (listing.add_facets, list(listing.sortable_by)) == (False, [])
+
+
+def test_a_tenants_page_leads_to_why_doctor_failed_and_to_a_new_grant(cast, operator):
+    checks = [{"name": "isolation", "result": "failed", "answer": "403 <b>", "advice": "isolation"}]
+    values = {"passed": False, "checks": checks, "made_at": cast.acme.created_at}
+    Checkup.objects.create(tenant=cast.acme, grant=cast.pool.grant, **values)
+    links = re.findall(r'<a href="([^"]+)"[^>]*>([^<]+)', operator.get(page(Tenant, "change", cast.acme.pk)).text)
+    following = {text: url for url, text in links}
+    findings = operator.get(following["did not pass doctor"]).text
+    assert all(words in findings for words in ("cannot continue", "403 &lt;b&gt;", "takes no turns"))
+    assert (" selected", str(cast.acme)) in choices(operator.get(following["Grant the tenant an assistant"]), "tenant")
+
+
+def test_an_operator_is_offered_only_what_their_rights_allow(cast, operator):
+    assert operator.get("/admin/").context["everyday"][0]["name"] == "Tenants"
+    change(cast.admin.user, is_staff=True)
+    cast.admin.user.user_permissions.add(Permission.objects.get(codename="change_assistant"))
+    operator.force_login(cast.admin.user, "tenants.backends.PasswordBackend")
+    assert [each["name"] for each in operator.get("/admin/").context["everyday"]] == ["Assistants"]
+
+    url, third = page(Assistant, "change", cast.assistant.pk), Tenant.objects.create(slug="third")
+    form = operator.get(url)
+    assert "grant_to" not in form.text
+    assert operator.post(url, form.context["adminform"].form.initial | {"grant_to": third.pk}).status_code == 302
+    assert not rows(Grant, tenant=third)

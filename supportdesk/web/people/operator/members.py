@@ -28,16 +28,11 @@ class MembershipAdmin(PeopleAdmin, TenantOwnedAdmin):
 
     def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
         form = super().get_form(request, obj, change, **kwargs)
-        if field := form.base_fields.get("team"):
-            if obj:
-                routes = Routes(obj.tenant_id)
-                field.queryset = Team.objects.filter(tenant=obj.tenant_id)
-                field.label_from_instance = lambda team: f"{team} (pool: {routes.pool_of(team.name) or 'none'})"
-                field.empty_label = f"No team (pool: {routes.pool_of(None) or 'none'})"
-                field.help_text = "A team with another pool moves the member there."
-            else:
-                field.queryset = Team.objects.select_related("tenant").order_by("tenant__name", "name")
-                field.label_from_instance = lambda team: f"{team.tenant}: {team}"
+        if obj and (field := form.base_fields.get("team")):
+            routes = Routes(obj.tenant_id)
+            field.label_from_instance = lambda team: f"{team} (pool: {routes.pool_of(team.name) or 'none'})"
+            field.empty_label = f"No team (pool: {routes.pool_of(None) or 'none'})"
+            field.help_text = "A team with another pool moves the member there."
         return form
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:

@@ -28,6 +28,19 @@ def _link(listing: str, tenant: Tenant, text: object) -> str:
     return format_html('<a href="{}?tenant__id__exact={}">{}</a>', url, tenant.pk, text)
 
 
+def _grant_link(tenant: Tenant) -> str:
+    # In a new tab, since one of the pages that offer it shows a link only once.
+    url = reverse("admin:pools_grant_add", query={"tenant": tenant.pk})
+    return format_html('<a href="{}" target="_blank">Grant the tenant an assistant</a>', url)
+
+
+def _last_checkup(grant: Grant) -> str:
+    if not (checkup := getattr(grant, "checkup", None)):
+        return "not tested yet"
+    url = reverse("admin:pools_checkup_change", args=[checkup.pk])
+    return format_html('<a href="{}">{} doctor</a>', url, "passed" if checkup.passed else "did not pass")
+
+
 class NewTenantForm(forms.ModelForm[Tenant]):
     first_admin = forms.EmailField(
         max_length=roster.LONGEST_EMAIL, help_text="Their email. The next page shows their invitation link."
@@ -85,7 +98,7 @@ class TenantAdmin(PeopleAdmin):
 
     def response_add(self, request: HttpRequest, obj: Tenant, post_url_continue: str | None = None) -> HttpResponse:
         links = invitations.invite_all(obj.pk, Membership.objects.all())
-        text = "Give this link to its first admin. Then grant the tenant an assistant, so that they can make a pool."
+        text = format_html("Give this link to its first admin. {}, so that they can make a pool.", _grant_link(obj))
         return self.show_links(request, f"{obj} is ready for its first admin", text, links)
 
     @admin.display(ordering="suspended")
@@ -127,9 +140,9 @@ class TenantAdmin(PeopleAdmin):
         return _lines("pools_pool", [(pool, about(pool)) for pool in Pool.objects.filter(tenant=tenant)])
 
     def assistants(self, tenant: Tenant) -> str:
-        outcomes = {True: "passed doctor", False: "did not pass doctor", None: "not tested yet"}
-        grants = Grant.objects.filter(tenant=tenant).select_related("assistant").annotate(passed=F("checkup__passed"))
-        return _lines("pools_assistant", [(grant.assistant, outcomes[grant.passed]) for grant in grants])
+        grants = Grant.objects.filter(tenant=tenant).select_related("assistant", "checkup")
+        listed = _lines("pools_assistant", [(grant.assistant, _last_checkup(grant)) for grant in grants])
+        return format_html("<div><div>{}</div>{}</div>", listed, _grant_link(tenant))
 
     def audit_log(self, tenant: Tenant) -> str:
         return _link("tenants_auditentry", tenant, "Show its entries")

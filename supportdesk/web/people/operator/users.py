@@ -9,6 +9,7 @@ from django.utils.html import format_html_join
 
 from supportdesk.web.people.operator.base import PeopleAdmin, refusals_shown
 from tenants import members, passwords
+from tenants.admin_choices import QuickFilteredSelect
 from tenants.models import Membership, User
 
 RIGHTS = ["is_staff", "is_superuser", "groups", "user_permissions"]
@@ -21,7 +22,6 @@ class UserAdmin(PeopleAdmin):
         (None, {"fields": ["username", "email", "is_active", "memberships", "last_login", "date_joined"]}),
         ("Operator's rights", {"fields": [*RIGHTS]}),
     ]
-    filter_horizontal = ["groups", "user_permissions"]
     list_display = ["__str__", "is_active", "is_staff", "last_login"]
     list_filter = ["is_active", "is_staff", "is_superuser"]
     search_fields = ["email", "username"]
@@ -36,7 +36,8 @@ class UserAdmin(PeopleAdmin):
     def formfield_for_manytomany(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         if db_field.name == "user_permissions":  # each one's name holds its model's
             kwargs["queryset"] = Permission.objects.select_related("content_type")
-        return super().formfield_for_manytomany(db_field, request, **kwargs)
+        widget = QuickFilteredSelect(db_field.verbose_name, is_stacked=False)
+        return super().formfield_for_manytomany(db_field, request, widget=widget, **kwargs)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_change_permission(request, obj) and (not (obj and obj.is_staff) or _is_superuser(request))
