@@ -3,14 +3,14 @@ from dataclasses import asdict
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from supportdesk.chat import prompts
 from supportdesk.chat.models import SavedPrompt
 from supportdesk.web.doorway import TenantRequest, admin_page
-from tenants.errors import Refused
+from supportdesk.web.responses import go_to, refusal_on
 
 
 class ActionForm(forms.ModelForm[SavedPrompt]):
@@ -32,13 +32,10 @@ def edit(request: TenantRequest, key: str | None = None) -> HttpResponse:
     action = prompts.named(prompts.of_tenant(tenant.pk), key) if key else None
     form = ActionForm(request.POST if request.method == "POST" else None, initial=asdict(action) if action else None)
     if form.is_valid():
-        try:
+        with refusal_on(form):
             prompts.save(tenant.pk, None, key, **form.cleaned_data)
-        except Refused as refusal:
-            form.add_error(None, refusal.message)
-        else:
             messages.success(request, _("The action is saved."))
-            return redirect("actions", tenant.slug)
+            return go_to(request, "actions")
     return render(
         request, "coaching/action.html", {"form": form, "action": action, "built_in": key in prompts.BUILT_IN}
     )
@@ -49,4 +46,4 @@ def edit(request: TenantRequest, key: str | None = None) -> HttpResponse:
 def remove(request: TenantRequest, key: str) -> HttpResponse:
     prompts.remove(request.member.tenant_id, None, key)
     messages.success(request, _("The action is reset.") if key in prompts.BUILT_IN else _("The action is removed."))
-    return redirect("actions", request.member.tenant.slug)
+    return go_to(request, "actions")

@@ -2,7 +2,7 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import Http404, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 
 from supportdesk.chat import conversations, tickets
 from supportdesk.web.doorway import TenantRequest, admin_page, member_page
+from supportdesk.web.responses import go_to
 from tenants.errors import Refused
 from tenants.links import absolute_url
 
@@ -30,7 +31,7 @@ def open_ticket(request: TenantRequest, reference: str) -> HttpResponse:
         conversation = conversations.for_ticket(request.member, reference.removesuffix("/"))
     except Refused:
         raise Http404 from None
-    return redirect("conversation", request.member.tenant.slug, conversation.pk)
+    return go_to(request, "conversation", conversation.pk)
 
 
 @admin_page
@@ -45,6 +46,6 @@ def settings(request: TenantRequest) -> HttpResponse:
             form.add_error("pattern", error)
         else:
             messages.success(request, _("The helpdesk's address is saved."))
-            return redirect("helpdesk", tenant.slug)
+            return go_to(request, "helpdesk")
     deep_link = absolute_url(reverse("ticket", args=[tenant.slug, "1042"]))
     return render(request, "coaching/helpdesk.html", {"form": form, "deep_link": deep_link})

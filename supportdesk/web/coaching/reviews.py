@@ -5,7 +5,7 @@ from django.core.paginator import Paginator
 from django.db.models import F, TextField, Value
 from django.db.models.functions import Coalesce, NullIf, Substr
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_safe
 
@@ -15,6 +15,7 @@ from supportdesk.chat.questions import title_for
 from supportdesk.chat.state import TurnState
 from supportdesk.knowledge.models import Article
 from supportdesk.web.doorway import TenantRequest, admin_page
+from supportdesk.web.responses import go_to
 
 PER_PAGE = 50
 DAYS = 30
@@ -39,13 +40,12 @@ def reviews(request: TenantRequest) -> HttpResponse:
 @admin_page
 def review(request: TenantRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Review.objects.select_related("turn"), pk=pk)
-    slug = request.member.tenant.slug
     if request.method == "POST":
         resolved = "resolve" in request.POST
         engine.tell_of(feedback.set_resolved(found, resolved=resolved))
         messages.success(request, _("Resolved. Its member can see that.") if resolved else _("It is open again."))
         following = feedback.reviews(resolved=False).filter(pk__gte=pk).first()
-        return redirect("review", slug, following.pk) if following else redirect("reviews", slug)
+        return go_to(request, "review", following.pk) if following else go_to(request, "reviews")
     turn = TurnState.of(found.turn)
     shares_reply = found.kind == Review.Kind.THUMBS_DOWN
     sources = grounding.sources_with_text(turn) if shares_reply else []

@@ -8,18 +8,18 @@ from django.conf import settings
 from django.contrib import messages
 from django.db.models import Count, Q
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 
 from supportdesk.web.doorway import TenantRequest, admin_page
+from supportdesk.web.responses import go_to, refusal_as_message, refusal_on
 from tenants.access import Proof
 from tenants.entra import configuration
 from tenants.entra.accounts import OVERAGE
 from tenants.entra.models import EntraAccount, Kind, Mapping, Requirement, TrustedDirectory
-from tenants.errors import Refused
 from tenants.models import AuditEntry, Membership, Role, Team
 
 OVERAGE_DAYS = 30
@@ -44,7 +44,7 @@ class MappingForm(forms.Form):
 
 
 def _back(request: TenantRequest) -> HttpResponse:
-    return redirect("entra-settings", request.member.tenant.slug)
+    return go_to(request, "entra-settings")
 
 
 @admin_page
@@ -79,11 +79,8 @@ def edit_mapping(request: TenantRequest, mapping: int | None = None) -> HttpResp
     if form.is_valid():
         for name, value in form.cleaned_data.items():
             setattr(row, name, value)
-        try:
+        with refusal_on(form, "value"):
             configuration.save_mapping(row)
-        except Refused as refusal:
-            form.add_error("value", refusal.message)
-        else:
             messages.success(request, _("Saved. It applies to each person at their next sign-in."))
             return _back(request)
     return render(request, "entra/mapping.html", {"form": form, "mapping": mapping})
@@ -100,10 +97,8 @@ def remove_mapping(request: TenantRequest, mapping: int) -> HttpResponse:
 @admin_page
 @require_POST
 def require(request: TenantRequest) -> HttpResponse:
-    try:
+    with refusal_as_message(request):
         configuration.require_entra(request.member, Proof.of(request.session))
-    except Refused as refusal:
-        messages.error(request, refusal.message)
     return _back(request)
 
 

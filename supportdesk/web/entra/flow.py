@@ -22,6 +22,7 @@ from django.views.decorators.http import require_GET, require_POST
 from supportdesk.web.account.forms import CurrentPasswordForm
 from supportdesk.web.account.pages import SignedInRequest
 from supportdesk.web.entra.handover import hand_over
+from supportdesk.web.responses import refusal_on
 from tenants import sessions
 from tenants.entra import accounts, provider
 from tenants.errors import Refused
@@ -95,11 +96,8 @@ def unlink(request: SignedInRequest) -> HttpResponse:
         return redirect("account")
     form = CurrentPasswordForm(request)
     if form.is_valid():
-        try:
+        with refusal_on(form):
             accounts.unlink(account, by_themselves=True)
-        except Refused as refusal:
-            form.add_error(None, refusal.message)
-        else:
             sessions.start_with_password(request, request.user)
             messages.success(request, _("Your Microsoft account is unlinked."))
             return redirect("account")

@@ -12,6 +12,7 @@ from supportdesk.knowledge import articles
 from supportdesk.knowledge.models import Article
 from supportdesk.knowledge.words import fold
 from supportdesk.web.doorway import TenantRequest, admin_page
+from supportdesk.web.responses import go_to
 from tenants.errors import Refused
 from tenants.text import storable
 
@@ -79,7 +80,7 @@ def _editor(request: TenantRequest, article: Article | None, initial: dict[str, 
                 values["seen"] = article.version
         else:
             _say_saved(request, saved)
-            return redirect("article-edit", tenant.slug, saved.pk)
+            return go_to(request, "article-edit", saved.pk)
     return render(request, "knowledge/article.html", {"form": form, "article": article})
 
 
@@ -104,4 +105,4 @@ def publish_article(request: TenantRequest, pk: int) -> HttpResponse:
 def delete_article(request: TenantRequest, pk: int) -> HttpResponse:
     articles.delete_article(request.member.tenant_id, pk)
     messages.success(request, _("The article is deleted."))
-    return redirect("articles", request.member.tenant.slug)
+    return go_to(request, "articles")

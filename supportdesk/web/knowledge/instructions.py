@@ -1,7 +1,7 @@
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods, require_POST
@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from supportdesk.knowledge.instructions import restore_instructions, set_instructions
 from supportdesk.knowledge.models import InstructionsVersion
 from supportdesk.web.doorway import TenantRequest, admin_page
-from tenants.errors import Refused
+from supportdesk.web.responses import go_to, refusal_on
 
 
 class InstructionsForm(forms.Form):
@@ -30,13 +30,10 @@ def edit_instructions(request: TenantRequest) -> HttpResponse:
     versions = list(InstructionsVersion.objects.order_by("-pk"))
     form = InstructionsForm(request.POST or None, initial={"text": versions[0].text if versions else ""})
     if form.is_valid():
-        try:
+        with refusal_on(form, "text"):
             set_instructions(request.member.tenant_id, form.cleaned_data["text"])
-        except Refused as refusal:
-            form.add_error("text", refusal.message)
-        else:
             messages.success(request, _("Saved. The next question carries these instructions."))
-            return redirect("instructions", request.member.tenant.slug)
+            return go_to(request, "instructions")
     return render(request, "knowledge/instructions.html", {"form": form, "earlier": versions[1:]})
 
 
@@ -45,4 +42,4 @@ def edit_instructions(request: TenantRequest) -> HttpResponse:
 def restore(request: TenantRequest, pk: int) -> HttpResponse:
     restore_instructions(request.member.tenant_id, pk)
     messages.success(request, _("The earlier instructions are in use again."))
-    return redirect("instructions", request.member.tenant.slug)
+    return go_to(request, "instructions")

@@ -15,7 +15,8 @@ from django.views.decorators.http import require_POST
 
 from supportdesk.web.doorway import TenantRequest, admin_page
 from supportdesk.web.people.pool_moves import Routes
-from supportdesk.web.people.responses import go_to, leave_console, refusal_as_message
+from supportdesk.web.people.responses import leave_console
+from supportdesk.web.responses import go_to, refusal_as_message
 from tenants import members_file, roster
 from tenants.errors import Refused
 from tenants.models import Membership, Role

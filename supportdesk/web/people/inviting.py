@@ -11,7 +11,8 @@ from django.views.decorators.http import require_POST
 
 from supportdesk.chat.models import Conversation
 from supportdesk.web.doorway import TenantRequest, admin_page
-from supportdesk.web.people.responses import csv_headers, go_to, refusal_as_message
+from supportdesk.web.people.responses import csv_headers
+from supportdesk.web.responses import go_to, refusal_as_message
 from tenants import invitation_mail, invitations, spreadsheet
 from tenants.models import ApiToken, Membership
 from tenants.scope import database_time

@@ -15,7 +15,8 @@ from supportdesk.web.doorway import TenantRequest, admin_page
 from supportdesk.web.people import inviting
 from supportdesk.web.people.forms import MemberFilter, NewMemberForm, StandingForm
 from supportdesk.web.people.pool_moves import Routes
-from supportdesk.web.people.responses import csv_headers, go_to, leave_console, refusal_as_message, refusal_on
+from supportdesk.web.people.responses import csv_headers, leave_console
+from supportdesk.web.responses import go_to, refusal_as_message, refusal_on
 from tenants import members, members_file
 from tenants.models import Membership
 

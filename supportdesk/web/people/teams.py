@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from supportdesk.web.doorway import TenantRequest, admin_page
 from supportdesk.web.people.forms import TeamForm
 from supportdesk.web.people.pool_moves import Routes
-from supportdesk.web.people.responses import go_to, refusal_as_message, refusal_on
+from supportdesk.web.responses import go_to, refusal_as_message, refusal_on
 from tenants import teams
 from tenants.models import Team
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from supportdesk.web.doorway import TenantRequest, admin_page, member_page
-from supportdesk.web.people.responses import go_to, refusal_on
+from supportdesk.web.responses import go_to, refusal_on
 from tenants import access, tokens
 from tenants.links import absolute_url
 from tenants.models import Membership

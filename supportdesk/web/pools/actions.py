@@ -1,8 +1,9 @@
 """The buttons of a pool's page. Those that move members show the count first, and act on the answer."""
 
+from functools import partial
+
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -14,6 +15,7 @@ from supportdesk.pools.models import SessionState
 from supportdesk.web.doorway import TenantRequest, admin_page
 from supportdesk.web.pools import consent
 from supportdesk.web.pools.lookup import back_to, pool_or_404, session_or_404
+from supportdesk.web.responses import go_to, refusal_as_message
 from tenants.errors import NotFound, Refused
 from tenants.scope import locked_tenant
 
@@ -40,11 +42,8 @@ def drain(request: TenantRequest, pk: int, session: int) -> HttpResponse:
             _("Drain"),
             offers_deleting=True,
         )
-        if not (when := proposal.answer(request)):
-            return proposal.ask(request)
-        lifecycle.drain(row, when, delete="delete" in request.POST)
-    consent.report(request, _("The session takes no new members."), proposal.count, when)
-    return back_to(request, pool)
+        change = partial(lifecycle.drain, row, delete="delete" in request.POST)
+        return proposal.settle(request, change, _("The session takes no new members."))
 
 
 @admin_page
@@ -59,11 +58,7 @@ def rotate(request: TenantRequest, pk: int) -> HttpResponse:
             _("Rotate"),
             offers_deleting=True,
         )
-        if not (when := proposal.answer(request)):
-            return proposal.ask(request)
-        lifecycle.rotate(pool, when, delete="delete" in request.POST)
-    consent.report(request, _("Rotated."), proposal.count, when)
-    return back_to(request, pool)
+        return proposal.settle(request, partial(lifecycle.rotate, pool, delete="delete" in request.POST), _("Rotated."))
 
 
 @admin_page
@@ -77,23 +72,16 @@ def rebalance(request: TenantRequest, pk: int) -> HttpResponse:
             _("This moves the fewest members that will make the sessions agree with the pool's settings."),
             _("Rebalance"),
         )
-        if not (when := proposal.answer(request)):
-            return proposal.ask(request)
-        lifecycle.rebalance(pool, when)
-    consent.report(request, _("Rebalanced."), proposal.count, when)
-    return back_to(request, pool)
+        return proposal.settle(request, partial(lifecycle.rebalance, pool), _("Rebalanced."))
 
 
 @admin_page
 @require_POST
 def discard(request: TenantRequest, pk: int, session: int) -> HttpResponse:
-    try:
+    with refusal_as_message(request):
         lifecycle.discard(session_or_404(pool_or_404(pk), session))
-    except Refused as refusal:
-        messages.error(request, refusal.message)
-    else:
         messages.success(request, _("The session will be deleted within a few minutes."))
-    return redirect("pool-session", request.member.tenant.slug, pk, session)
+    return go_to(request, "pool-session", pk, session)
 
 
 @admin_page

@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse, JsonResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -18,6 +18,7 @@ from supportdesk.web.doorway import TenantRequest, admin_page
 from supportdesk.web.pools import consent
 from supportdesk.web.pools.forms import PoolForm, SizeForm, sessions_for
 from supportdesk.web.pools.lookup import back_to, pool_or_404
+from supportdesk.web.responses import go_to
 from tenants.scope import locked_tenant
 
 
@@ -119,4 +120,4 @@ def delete(request: TenantRequest, pk: int) -> HttpResponse:
         messages.error(request, error.messages[0])
         return back_to(request, pool)
     messages.success(request, _("The pool was deleted."))
-    return redirect("console", request.member.tenant.slug)
+    return go_to(request, "console")

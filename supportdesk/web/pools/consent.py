@@ -1,9 +1,12 @@
 """The page that says how many members a change moves, and the admin's answer to it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -43,6 +46,14 @@ class Proposal:
             "hours": int(BETWEEN_SHIFTS.total_seconds() // 3600),
         }
         return TemplateResponse(request, "pools/confirm.html", context)
+
+    def settle(self, request: TenantRequest, change: Callable[[When], object], done: str) -> HttpResponse:
+        """Ask, or make the change that was agreed. Call it under the lock under which the members were counted."""
+        if not (when := self.answer(request)):
+            return self.ask(request)
+        change(when)
+        transaction.on_commit(lambda: report(request, done, self.count, when))
+        return redirect(self.back)
 
 
 def propose(

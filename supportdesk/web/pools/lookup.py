@@ -1,8 +1,9 @@
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import get_object_or_404
 
 from supportdesk.pools.models import Pool, PooledSession
 from supportdesk.web.doorway import TenantRequest
+from supportdesk.web.responses import go_to
 
 
 def pool_or_404(pk: int) -> Pool:
@@ -14,4 +15,4 @@ def session_or_404(pool: Pool, pk: int) -> PooledSession:
 
 
 def back_to(request: TenantRequest, pool: Pool) -> HttpResponse:
-    return redirect("pool", request.member.tenant.slug, pool.pk)
+    return go_to(request, "pool", pool.pk)

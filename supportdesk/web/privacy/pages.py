@@ -4,7 +4,7 @@ from django import forms
 from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
@@ -13,6 +13,7 @@ from supportdesk.chat import privacy
 from supportdesk.chat.models import Conversation, Leftover, MaskedNumber
 from supportdesk.operations.erasure import erase_member
 from supportdesk.web.doorway import TenantRequest, admin_page
+from supportdesk.web.responses import go_to, refusal_on
 from tenants.errors import Refused
 from tenants.models import Membership
 from tenants.text import normal_email
@@ -54,7 +55,7 @@ def _overview(request: TenantRequest, **filled: Any) -> HttpResponse:
 
 def _back(request: TenantRequest, news: str) -> HttpResponse:
     messages.success(request, news)
-    return redirect("privacy", request.member.tenant.slug)
+    return go_to(request, "privacy")
 
 
 @admin_page
@@ -102,15 +103,12 @@ def erase(request: TenantRequest, pk: int) -> HttpResponse:
     member = get_object_or_404(Membership, pk=pk)
     form = EraseForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
-        try:
+        with refusal_on(form):
             if member == request.member:
                 raise Refused("forbidden", _("You cannot erase yourself. Ask another admin."))
             if normal_email(form.cleaned_data["email"]) != member.email:
                 raise Refused("invalid", _("That is not this member's email."))
             erase_member(member)
-        except Refused as refusal:
-            form.add_error(None, refusal.message)
-        else:
             return _back(request, _("The member is erased. Foundry's copies are being deleted now."))
     context = {"erased": member, "form": form, "conversations": Conversation.objects.filter(member=member).count()}
     return render(request, "privacy/erase.html", context)
