@@ -1,6 +1,7 @@
 """Settings come from the environment or `.env`. docs/settings.md describes each."""
 
 import hashlib
+import os
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -14,11 +15,13 @@ from django.core.exceptions import ImproperlyConfigured
 from supportdesk.management import environment as env
 from supportdesk.management.assets import version_of
 from supportdesk.management.data_folder import open_data_folder, secret_key_in
+from supportdesk.operations.env_file import settings_in
 from supportdesk.operations.public_url import as_origin
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type arguments
 
-environ.Env.read_env(Path.cwd() / ".env")
+for _name, _value in settings_in(Path.cwd() / ".env").items():
+    os.environ.setdefault(_name, _value)
 
 PACKAGE_DIR = Path(__file__).parent
 DEBUG = False

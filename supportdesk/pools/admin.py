@@ -36,12 +36,15 @@ class AssistantForm(forms.ModelForm[Assistant]):
         Tenant.objects.all(), required=False, widget=QuickSelect, help_text="Its admins can then make pools on it."
     )
 
+    class Meta:
+        widgets = {"project_endpoint": forms.TextInput({"class": "vLargeTextField"})}
+
 
 @admin.register(Assistant)
 class AssistantAdmin(ChangeAdmin):
     form = AssistantForm
-    readonly_fields = ["blocked", "granted_to"]
-    list_display = ["name", "project_endpoint", "agent_name", "stateless", "blocked", "session_hour_price", "currency"]
+    readonly_fields = ["state", "granted_to"]
+    list_display = ["name", "project_endpoint", "agent_name", "state", "session_hour_price", "currency"]
     search_fields = ["name"]
 
     def store(self, row: Assistant) -> None:
@@ -54,10 +57,14 @@ class AssistantAdmin(ChangeAdmin):
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         grants = ["granted_to", "grant_to"] if _may_grant(request) else ["granted_to"]
         return [
-            (None, {"fields": ["name", "project_endpoint", "agent_name", "stateless", "idle_timeout", "blocked"]}),
+            (None, {"fields": ["name", "project_endpoint", "agent_name", "stateless", "idle_timeout", "state"]}),
             ("Tenants", {"fields": grants}),
             ("Prices, for estimates", {"fields": PRICES}),
         ]
+
+    @admin.display(ordering="blocked")
+    def state(self, assistant: Assistant) -> str:
+        return "Blocked until it passes doctor's isolation test" if assistant.blocked else "Active"
 
     def granted_to(self, assistant: Assistant) -> str:
         if not (assistant.pk and (count := assistant.grants.count())):
@@ -133,10 +140,14 @@ class GrantAdmin(ChangeAdmin, TenantOwnedAdmin):
 @admin.register(Pool)
 class PoolAdmin(ChangeAdmin, TenantOwnedAdmin):
     fields = ["tenant", *configuration.POOL_FIELDS]
-    list_display = ["name", "tenant", "grant", "is_default", "strategy", "max_sessions", "paused"]
+    list_display = ["name", "tenant", "grant", "is_default", "strategy", "max_sessions", "state"]
     list_select_related = ["tenant", "grant__assistant"]
     search_fields = ["name", "tenant__name"]
     actions = ["pause", "resume", "rotate"]
+
+    @admin.display(ordering="paused")
+    def state(self, pool: Pool) -> str:
+        return "Paused" if pool.paused else "Active"
 
     def store(self, row: Pool) -> None:
         configuration.save_pool(row)

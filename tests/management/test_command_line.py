@@ -13,6 +13,8 @@ from django.urls import reverse
 from supportdesk.management import environment, link_routes
 from supportdesk.management.data_folder import open_data_folder
 from supportdesk.management.main import main
+from supportdesk.operations.env_file import settings_in
+from supportdesk.operations.first_run.files import with_settings
 from supportdesk.operations.public_url import as_origin
 from tenants.backends import user_with_password
 from tests.support.cast import PASSWORD
@@ -32,7 +34,7 @@ def test_a_wrong_setting_or_an_empty_database_is_one_line_that_says_what_to_do(i
     refusal = installation.run("migrate", check=False, SUPPORTDESK_TURN_SECONDS="10m")
     assert refusal.stderr == "SUPPORTDESK_TURN_SECONDS: It must be a number of at least 0.1, with no unit.\n"
     [line] = installation.run("createsuperuser", check=False).stderr.splitlines()
-    assert (refusal.returncode, "supportdesk.sqlite3 is empty" in line) == (1, True)
+    assert (refusal.returncode, "is empty. Run this in the folder" in line) == (1, True)
 
 
 @pytest.mark.parametrize(
@@ -73,6 +75,21 @@ def test_settings_are_taken_as_written_and_an_empty_one_has_its_default(monkeypa
     assert as_origin("HTTP://[::1]:80/") == "http://[::1]"
     with pytest.raises(ImproperlyConfigured, match="SUPPORTDESK_DATA_DIR"):
         open_data_folder(__file__)
+
+
+def test_an_env_file_as_people_write_it_means_what_it_says(tmp_path):
+    lines = ["A = one  # why", "  # note", " export B='x # y' # it's", "C=p#q ", "D= # later", 'E="two words"', " "]
+    (path := tmp_path / ".env").write_text("\r\n".join(lines), encoding="utf-8-sig")
+    assert settings_in(path) == {"A": "one", "B": "x # y", "C": "p#q", "D": "", "E": "two words"}
+    assert with_settings("\nA = one\n", {"A": "two"}) == "\nA=two\n"
+
+
+@pytest.mark.parametrize(("encoding", "cause"), [("utf-8", "line 2"), ("utf-16", "not UTF-8")])
+def test_an_env_file_that_cannot_be_read_is_never_skipped(tmp_path, encoding, cause):
+    (path := tmp_path / ".env").write_text("A=1\nSECRET_KEY: s3cret", encoding=encoding)
+    with pytest.raises(ImproperlyConfigured, match=cause) as refusal:
+        settings_in(path)
+    assert "s3cret" not in str(refusal.value)
 
 
 def test_the_links_that_commands_print_are_the_pages_own():

@@ -118,3 +118,10 @@ def test_an_operator_is_offered_only_what_their_rights_allow(cast, operator):
     assert "grant_to" not in form.text
     assert operator.post(url, form.context["adminform"].form.initial | {"grant_to": third.pk}).status_code == 302
     assert not rows(Grant, tenant=third)
+
+
+def test_only_a_blocked_assistant_is_said_to_have_failed_the_isolation_test(cast, operator):
+    url = page(Assistant, "change", cast.assistant.pk)
+    assert "isolation test" not in operator.get(url).text
+    change(cast.assistant, blocked=True)
+    assert "isolation test" in operator.get(url).text

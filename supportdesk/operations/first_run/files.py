@@ -1,6 +1,5 @@
 """The two files that `init` writes: the settings and the `apply` file."""
 
-import io
 import itertools
 import json
 import os
@@ -10,9 +9,9 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-import environ
 from django.utils.text import slugify
 
+from supportdesk.operations import env_file
 from supportdesk.operations.first_run.answers import Answers
 from supportdesk.operations.setup_file import parse_setup, read_setup
 from tenants.errors import Refused
@@ -52,9 +51,7 @@ class EnvFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._text = path.read_text(encoding="utf-8") if path.exists() else ""
-        self._stored: dict[str, str] = {}
-        type("Reader", (environ.Env,), {"ENVIRON": self._stored}).read_env(io.StringIO(self._text))  # type: ignore[attr-defined]
+        self._text, self._stored = env_file.text_of(path), env_file.settings_in(path)
         self.new: dict[str, str] = {}
 
     def is_overridden(self, name: str) -> bool:
@@ -76,7 +73,7 @@ class EnvFile:
 def with_settings(text: str, values: Mapping[str, str]) -> str:
     for name, value in values.items():
         line = f"{name}={value}"
-        text, found = re.subn(rf"^(export )?{name}=.*", rf"\g<1>{line}", text, flags=re.MULTILINE)
+        text, found = re.subn(rf"^([ \t]*(?:export[ \t]+)?){name}[ \t]*=.*", rf"\g<1>{line}", text, flags=re.MULTILINE)
         if not found:
             text += ("\n" if text and not text.endswith("\n") else "") + f"{line}\n"
     return text
