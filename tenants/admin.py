@@ -6,7 +6,10 @@ from django.http import HttpRequest
 
 from tenants import audit
 from tenants.admin_base import ReadOnlyAdmin
-from tenants.models import AuditEntry, Installation
+from tenants.models import AuditEntry, Installation, Tenant
+from tenants.text import storable
+
+FEW_ENTRIES = 20_000
 
 
 @admin.register(AuditEntry)
@@ -19,6 +22,15 @@ class AuditEntryAdmin(ReadOnlyAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[AuditEntry]:
         return super().get_queryset(request).select_related(*self.list_select_related)
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[AuditEntry], search_term: str
+    ) -> tuple[QuerySet[AuditEntry], bool]:
+        """A common action is soon met among new rows. A rare one needs the index, which starts with the tenant."""
+        if not (code := storable(search_term).strip().lower()):
+            return queryset, False
+        indexed = queryset.filter(action=code, tenant__in=Tenant.objects.values("pk"))
+        return queryset.filter(action=code) if indexed.order_by()[FEW_ENTRIES:].exists() else indexed, False
 
     def what(self, entry: AuditEntry) -> str:
         return audit.describe(entry)

@@ -27,7 +27,8 @@ class DiscreetAdmin(admin.ModelAdmin[Any]):
         return super().formfield_for_foreignkey(db_field, request, widget=QuickSelect, **kwargs)
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest) -> bool:
-        offered = {name for name in (*self.list_filter, self.date_hierarchy) if isinstance(name, str)}
+        filters = (getattr(each, "parameter_name", each) for each in (*self.list_filter, self.date_hierarchy))
+        offered = {name.split("__")[0] for name in filters if isinstance(name, str)}
         return (
             lookup.split("__")[0] in offered
             and value == storable(value)

@@ -22,6 +22,7 @@ from supportdesk.chat.models import (
 from tenants.admin_base import ReadOnlyAdmin
 
 FEW_CONVERSATIONS = 1000
+LATEST_TURNS = 25_000
 
 
 @admin.register(Conversation)
@@ -33,18 +34,36 @@ class ConversationAdmin(ReadOnlyAdmin):
         return ["-asked_at"] if "tenant__id__exact" in request.GET else []  # either way, as an index has them
 
 
+class RecentStatus(admin.SimpleListFilter):
+    """No index has the status, and looking for a rare one in every turn takes most of a second."""
+
+    title = f"status, among the latest {LATEST_TURNS:,} turns"
+    parameter_name = "status__exact"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> Any:
+        return Status.choices
+
+    def queryset(self, request: HttpRequest, turns: QuerySet[Turn]) -> QuerySet[Turn]:
+        if not (status := self.value()):
+            return turns
+        if status not in Status.values:
+            return turns.none()
+        if status in (Status.QUEUED, Status.RUNNING):
+            return turns.filter(status=status, pk__in=Turn.objects.filter(ended_at=None).values("pk"))
+        newest = Turn.objects.order_by("-pk").values_list("pk", flat=True).first() or 0
+        return turns.filter(status=status, pk__gt=newest - LATEST_TURNS)
+
+
 @admin.register(Turn)
 class TurnAdmin(ReadOnlyAdmin):
     list_display = ["id", "tenant", "member", "status", "problem", "session", "created_at", "ended_at"]
     list_select_related = ["tenant", "member", "session"]
-    list_filter = ["tenant", "status"]
+    list_filter = ["tenant", RecentStatus]
     pages_counted_ahead = 1
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Turn]:
-        """No index serves the filters, since each would cost every turn. Rare rows are found through others."""
+        """No index has the tenant, since it would cost every turn. A small one's are found by conversation."""
         turns, tenant = super().get_queryset(request), request.GET.get("tenant__id__exact", "")
-        if request.GET.get("status__exact") in (Status.QUEUED, Status.RUNNING):
-            return turns.filter(pk__in=Turn.objects.filter(ended_at=None).values("pk"))
         if tenant.isdecimal() and len(tenant) < 10:
             its_own = Conversation.objects.filter(tenant=int(tenant))
             if not its_own[FEW_CONVERSATIONS:].exists():

@@ -250,3 +250,13 @@ class UsageAdmin(ReadOnlyAdmin):
     list_select_related = ["tenant", "pool"]
     list_filter = ["tenant"]
     search_fields = ["=request_id"]
+    search_help_text = "Foundry's request id, from the log or from Azure support."
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Usage], search_term: str
+    ) -> tuple[QuerySet[Usage], bool]:
+        """An index would cost every turn. So the table is read once, from the newest row back to the match."""
+        found, _ = super().get_search_results(request, queryset, search_term)
+        if search_term.strip():
+            found = queryset.filter(pk__in=list(found.order_by("-pk").values_list("pk", flat=True)[:1]))
+        return found, False

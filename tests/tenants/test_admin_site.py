@@ -10,9 +10,9 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from supportdesk.chat.models import Turn
-from supportdesk.pools.models import Assistant, Checkup, Grant, Pool, TeamRoute
+from supportdesk.pools.models import Assistant, Checkup, Grant, Pool, TeamRoute, Usage
 from tenants.invitations import invite
-from tenants.models import ApiToken, Team, Tenant, User
+from tenants.models import ApiToken, AuditEntry, Team, Tenant, User
 from tests.support.cast import add_member, change, rows
 
 OURS = [model for model in apps.get_models() if model.__module__.startswith(("supportdesk.", "tenants."))]
@@ -125,3 +125,35 @@ def test_only_a_blocked_assistant_is_said_to_have_failed_the_isolation_test(cast
     assert "isolation test" not in operator.get(url).text
     change(cast.assistant, blocked=True)
     assert "isolation test" in operator.get(url).text
+
+
+def found(operator, model, words):
+    return list(operator.get(page(model, "changelist"), {"q": words}).context["cl"].result_list)
+
+
+@pytest.mark.parametrize("few", [1, 100])
+def test_the_audit_log_is_searched_alike_for_common_and_rare_actions(cast, operator, monkeypatch, few):
+    monkeypatch.setattr("tenants.admin.FEW_ENTRIES", few)
+    first, _, last = (
+        AuditEntry.objects.create(tenant=tenant, action=action, via="command")
+        for tenant, action in [(cast.zeta, "team.created"), (cast.zeta, "team.deleted"), (cast.acme, "team.created")]
+    )
+    assert found(operator, AuditEntry, " Team.created ") == [last, first]
+
+
+def test_a_turns_usage_is_found_by_its_request_id(cast, operator):
+    figures = {"tenant": cast.acme, "asked_at": cast.acme.created_at, "wait_ms": 0, "duration_ms": 0}
+    made = [Usage.objects.create(turn_number=n, request_id=f"abc{n}", **figures) for n in range(2)]
+    assert [found(operator, Usage, words) for words in ("ABC0", "abc", "")] == [made[:1], [], made[::-1]]
+
+
+def test_turns_are_filtered_by_status_among_the_latest(desk, cast, operator, monkeypatch):
+    monkeypatch.setattr("supportdesk.chat.admin.LATEST_TURNS", 1)
+    for member in (cast.agent, cast.admin):
+        desk.socket(member).ask("hello")
+
+    def askers(**query):
+        return [turn.member for turn in operator.get(page(Turn, "changelist"), query).context["cl"].result_list]
+
+    assert askers() == [cast.admin, cast.agent]
+    assert [askers(status__exact=each) for each in ("completed", "failed", "running")] == [[cast.admin], [], []]
