@@ -46,7 +46,6 @@ def test_only_the_tenants_own_admins_get_in(cast, article):
 
 
 def test_each_change_is_audited(cast, admin):
-    assert 'value="Pets?"' in admin.get(url("article-new"), {"title": "Pets?"}).text
     admin.post(url("article-new"), {"title": "Pets", "body": "No."})
     pk = rows(Article).get().pk
     admin.post(url("article-edit", pk), {"title": "Pets", "body": "Yes.", "published": "on"})

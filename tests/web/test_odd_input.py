@@ -14,7 +14,7 @@ from tests.support.routes import CALLS, PAGES, address, call, furnish
 HUGE = "9" * 19
 ODD = ["a\0b", HUGE, "0001-01-01", "http://[{ticket}"]
 USUAL = {"email": "new@acme.example", "number": "9", "date": "2026-01-01"}
-QUERIED = ["page", "q", "next", "before", "period", "title", "sid", "strategy", "max_sessions"]
+QUERIED = ["page", "q", "next", "before", "period", "review", "sid", "strategy", "max_sessions"]
 pytestmark = pytest.mark.filterwarnings("ignore:StreamingHttpResponse must consume")
 
 

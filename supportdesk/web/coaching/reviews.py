@@ -11,7 +11,6 @@ from django.views.decorators.http import require_safe
 
 from supportdesk.chat import engine, feedback, grounding
 from supportdesk.chat.models import Review
-from supportdesk.chat.questions import title_for
 from supportdesk.chat.state import TurnState
 from supportdesk.knowledge.models import Article
 from supportdesk.web.doorway import TenantRequest, admin_page
@@ -43,8 +42,11 @@ def review(request: TenantRequest, pk: int) -> HttpResponse:
     if request.method == "POST":
         resolved = "resolve" in request.POST
         engine.tell_of(feedback.set_resolved(found, resolved=resolved))
-        messages.success(request, _("Resolved. Its member can see that.") if resolved else _("It is open again."))
         following = feedback.reviews(resolved=False).filter(pk__gte=pk).first()
+        said = _("Resolved. Its member can see that.") if resolved else _("It is open again.")
+        if resolved and following:
+            said += " " + _("Here is the next one.")
+        messages.success(request, said)
         return go_to(request, "review", following.pk) if following else go_to(request, "reviews")
     turn = TurnState.of(found.turn)
     shares_reply = found.kind == Review.Kind.THUMBS_DOWN
@@ -57,6 +59,5 @@ def review(request: TenantRequest, pk: int) -> HttpResponse:
         "articles": set(
             Article.objects.filter(pk__in=[each["article"] for each in sources]).values_list("pk", flat=True)
         ),
-        "title": title_for(turn.text[turn.typed_from :]),
     }
     return render(request, "coaching/review.html", context)

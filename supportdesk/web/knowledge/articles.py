@@ -8,6 +8,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from supportdesk.chat.models import Review
+from supportdesk.chat.questions import title_for
 from supportdesk.knowledge import articles
 from supportdesk.knowledge.models import Article
 from supportdesk.knowledge.words import fold
@@ -51,8 +53,7 @@ def article_list(request: TenantRequest) -> HttpResponse:
 @admin_page
 @require_http_methods(["GET", "POST"])
 def new_article(request: TenantRequest) -> HttpResponse:
-    title = " ".join(storable(request.GET.get("title", "")).split())[: articles.TITLE_CHARACTERS]
-    return _editor(request, None, {"title": title, "published": True})
+    return _editor(request, None, {"published": True})
 
 
 @admin_page
@@ -63,7 +64,15 @@ def edit_article(request: TenantRequest, pk: int) -> HttpResponse:
     return _editor(request, article, initial)
 
 
+def _review_at_hand(request: TenantRequest) -> Review | None:
+    """The one that sent the admin here. The address holds its number, since a member's words belong in no proxy log."""
+    number = request.GET.get("review", "")[:18]
+    return Review.objects.select_related("turn").filter(pk=int(number)).first() if number.isdecimal() else None
+
+
 def _editor(request: TenantRequest, article: Article | None, initial: dict[str, object]) -> HttpResponse:
+    if review := _review_at_hand(request):
+        initial = {"title": title_for(review.turn.text[review.turn.typed_from :])} | initial
     values = request.POST.copy()
     form, tenant = ArticleForm(values or None, initial=initial), request.member.tenant
     if form.is_valid():
@@ -80,8 +89,8 @@ def _editor(request: TenantRequest, article: Article | None, initial: dict[str, 
                 values["seen"] = article.version
         else:
             _say_saved(request, saved)
-            return go_to(request, "article-edit", saved.pk)
-    return render(request, "knowledge/article.html", {"form": form, "article": article})
+            return go_to(request, "review", review.pk) if review else go_to(request, "article-edit", saved.pk)
+    return render(request, "knowledge/article.html", {"form": form, "article": article, "review": review})
 
 
 def _say_saved(request: TenantRequest, article: Article) -> None:
