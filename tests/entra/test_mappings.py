@@ -41,6 +41,14 @@ def ana():
     return rows(Membership, email="ana@acme.example", tenant__slug="acme")
 
 
+def test_an_admin_is_told_that_a_mapping_can_undo_a_change_or_an_erasure(arrive, cast, client):
+    arrive(AGENTS)
+    client.force_login(cast.admin.user)
+    for member, told in ((ana().get(), True), (cast.agent, False)):
+        assert ("can undo a change" in client.get(f"/t/acme/admin/members/{member.pk}/").text) == told
+        assert ("a member again" in client.get(f"/t/acme/admin/privacy/erase/{member.pk}/").text) == told
+
+
 def test_each_sign_in_gives_and_takes_membership_role_and_team(arrive):
     assert arrive() is None
     assert arrive(BILLING, LEADS) == (True, "admin", "Billing")

@@ -179,3 +179,9 @@ def test_commands_are_logged_too(cast):
     for command in ("token", "invite"):
         call_command(command, "acme", member.email)
     assert [(entry.via, entry.member) for entry in logged("token.", "invitation.")] == [("command", member)] * 2
+
+
+def test_erasing_is_offered_for_others_only_and_cancelling_leads_back(cast, admin):
+    assert "Erase…" in admin.get(acme("member", cast.agent.pk)).text
+    assert "Erase…" not in admin.get(acme("member", cast.admin.pk)).text
+    assert f'href="{acme("member", cast.agent.pk)}"' in admin.get(acme("erase-member", cast.agent.pk)).text

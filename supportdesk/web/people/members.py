@@ -4,7 +4,7 @@ from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils import timezone
@@ -18,6 +18,7 @@ from supportdesk.web.people.pool_moves import Routes
 from supportdesk.web.people.responses import csv_headers, leave_console
 from supportdesk.web.responses import go_to, refusal_as_message, refusal_on
 from tenants import members, members_file
+from tenants.entra.models import MappedMember
 from tenants.models import Membership
 
 PAGE_SIZE = 50
@@ -60,7 +61,8 @@ def add(request: TenantRequest) -> HttpResponse:
 
 @admin_page
 def edit(request: TenantRequest, pk: int) -> HttpResponse:
-    member = get_object_or_404(_as_shown(Membership.objects.all()), pk=pk)
+    mapped = Exists(MappedMember.objects.filter(member=OuterRef("pk")))
+    member = get_object_or_404(_as_shown(Membership.objects.annotate(mapped=mapped)), pk=pk)
     form = StandingForm(
         request.POST if request.method == "POST" else None, initial={"role": member.role, "team": member.team_id}
     )

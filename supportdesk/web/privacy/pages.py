@@ -14,6 +14,7 @@ from supportdesk.chat.models import Conversation, Leftover, MaskedNumber
 from supportdesk.operations.erasure import erase_member
 from supportdesk.web.doorway import TenantRequest, admin_page
 from supportdesk.web.responses import go_to, refusal_on
+from tenants.entra.models import MappedMember
 from tenants.errors import Refused
 from tenants.models import Membership
 from tenants.text import normal_email
@@ -110,5 +111,10 @@ def erase(request: TenantRequest, pk: int) -> HttpResponse:
                 raise Refused("invalid", _("That is not this member's email."))
             erase_member(member)
             return _back(request, _("The member is erased. Foundry's copies are being deleted now."))
-    context = {"erased": member, "form": form, "conversations": Conversation.objects.filter(member=member).count()}
+    context = {
+        "erased": member,
+        "form": form,
+        "conversations": Conversation.objects.filter(member=member).count(),
+        "mapped": MappedMember.objects.filter(member=member, removal_entry=None).exists(),
+    }
     return render(request, "privacy/erase.html", context)
