@@ -129,7 +129,7 @@ class PoolStatus:
         self.awake = sum(each.awake for each in self.sessions)
         self.draining = len(self.sessions) - len(in_service)
         self.running = sum(each.busy for each in every)
-        self.over_size = is_over_size(pool, sum(each.members for each in in_service))
+        self.over_size = is_over_size(pool, self.members)
 
     def _read_queue(self) -> None:
         # By today's routes, which is how the queue is served.

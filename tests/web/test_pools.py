@@ -1,6 +1,7 @@
 """The pool console, as a tenant's admin uses it."""
 
 import re
+from datetime import timedelta
 
 import pytest
 from django.db import connection
@@ -10,7 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from supportdesk.pools import capacity
-from supportdesk.pools.models import Assistant, Grant, Placement, Pool, PooledSession, TeamRoute, Usage
+from supportdesk.pools.models import Assistant, Checkup, Grant, Placement, Pool, PooledSession, TeamRoute, Usage
 from supportdesk.web.pools.urls import urlpatterns
 from tenants.models import AuditEntry, Team
 from tests.support.cast import add_member, change, rows
@@ -203,6 +204,28 @@ def test_the_busy_shift_is_only_for_a_demo_tenant_in_the_demo(cast, admin, setti
         change(cast.acme, is_demo=is_demo)
         assert "busy shift" not in admin.get(url("pool", cast.pool)).text
         assert admin.post(url("pool-busy-shift", cast.pool)).status_code == 404
+
+
+def test_a_pool_that_the_list_calls_over_its_size_says_so_on_its_own_page(cast, admin):
+    change(cast.pool, max_sessions=1, users_per_session=2)
+    assert "Over its size" in admin.get(url("console")).text
+    assert "Give it more sessions" in admin.get(url("pool", cast.pool)).text
+
+
+def test_a_failure_from_yesterday_shows_its_day(cast, admin):
+    asked = timezone.now() - timedelta(hours=23)
+    failure = {"status": "failed", "asked_at": asked, "wait_ms": 0, "duration_ms": 0}
+    Usage.objects.create(tenant=cast.acme, pool=cast.pool, turn_number=1, **failure)
+    assert f"{asked.day} {asked:%b, %H:%M:%S}" in admin.get(url("pool-live", cast.pool)).text
+
+
+def test_a_new_pool_asks_for_a_test_only_if_its_assistant_has_had_none(cast, admin):
+    def create(name):
+        return admin.post(url("pool-new"), settings_of(cast.pool, name=name), follow=True).text
+
+    assert "Test its assistant before" in create("first")
+    Checkup.objects.create(tenant=cast.acme, grant=cast.pool.grant, passed=True, checks=[], made_at=timezone.now())
+    assert "Test its assistant before" not in create("second")
 
 
 def test_no_page_needs_more_queries_for_more_rows(cast, admin):

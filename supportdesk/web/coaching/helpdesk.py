@@ -23,6 +23,11 @@ class HelpdeskForm(forms.Form):
         required=False,
     )
 
+    def clean_pattern(self) -> str:
+        """Browsers show an address without its scheme, so people type it that way."""
+        pattern: str = self.cleaned_data["pattern"]
+        return f"https://{pattern}" if pattern and ":" not in pattern else pattern
+
 
 @member_page
 @require_safe

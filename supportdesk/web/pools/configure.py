@@ -35,7 +35,8 @@ def create(request: TenantRequest) -> HttpResponse:
         except ValidationError as error:
             form.add_error(None, error.messages)
         else:
-            messages.success(request, _("The pool is ready. Test its assistant before members rely on it."))
+            untested = _("The pool is ready. Test its assistant before members rely on it.")
+            messages.success(request, _("The pool is ready.") if hasattr(pool.grant, "checkup") else untested)
             return back_to(request, pool)
     return render(request, "pools/new.html", {"form": form})
 
