@@ -19,9 +19,10 @@ from tenants.models import Membership
 from tenants.scope import tenant_scope
 
 BEFORE, AFTER = 24, 120  # characters around the word; a phone shows about 45 in all
+LONGEST_WORD = 30
 ALPHABETS = range(0x2000)  # every script that has case or accents
 IN_A_WORD = "[0-9A-Za-z\u00c0-\u058f]"
-REST_OF_WORD = re.compile(f"{IN_A_WORD}{{0,30}}")
+REST_OF_WORD = re.compile(f"{IN_A_WORD}{{0,{LONGEST_WORD}}}")
 MARKDOWN = re.compile(r"```\w*|\*\*|`|^[ \t]*(?:[#>]+|[-*]) | ?\[\d+\]", re.MULTILINE)
 
 
@@ -38,7 +39,7 @@ def _pattern(word: str) -> str:
     """Finds what `search.matching` does: the word's beginning, in any case and with any accents."""
     if search.UNSPACED_SCRIPTS.search(folded := search.folded(word)):
         return word  # only letters and digits, so there is nothing to escape
-    letters = word[: len(search.beginning(folded))]
+    letters = word[: min(len(search.beginning(folded)), LONGEST_WORD)]
     first, *rest = (f"[{each}{_spellings().get(search.folded(each), '')}]" for each in letters)
     # Looking behind only after the first letter lets the engine skip ahead to that letter.
     return f"{first}(?<!{IN_A_WORD}.)" + "".join(f"[\u0300-\u036f]*{each}" for each in rest)
@@ -77,6 +78,8 @@ def for_results(member: Membership, results: list[Conversation], query: str) -> 
 
 def _first_turns(member: Membership, sought: dict[int, str]) -> list[tuple[int, str | None]]:
     """In one query, the words of each conversation's first turn that fits its pattern."""
+    if not sought:
+        return []
     said = Concat(Substr("text", F("typed_from") + 1), Value("\n"), "reply", output_field=TextField())
     with tenant_scope(member.tenant_id):
         turns = Turn.objects.filter(conversation=OuterRef("pk")).annotate(said=said).order_by("pk")
@@ -87,5 +90,5 @@ def _first_turns(member: Membership, sought: dict[int, str]) -> list[tuple[int, 
             )
             for pattern in set(sought.values())
         ]
-        conversations = Conversation.objects.filter(pk__in=sought)
+        conversations = Conversation.objects.filter(member=member, pk__in=sought)
         return list(conversations.values_list("pk", Case(*cases, output_field=TextField())))

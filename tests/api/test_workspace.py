@@ -90,6 +90,10 @@ def test_search_shows_where_it_found_a_word_that_the_title_lacks(desk, cast, fou
     }
     for query, word in spellings.items():
         assert f"<{word}" in snippets(query)[0], query
+    odd = f"{'e' * 150} ½ ﷺ (a|b]\\"
+    ana.ask(odd, conversation)
+    assert [f"<{word[:60]}>" in snippets(word)[0] for word in odd.split()[:3]] == [True] * 3
+    assert snippets(odd) != [None]
     assert snippets("tents") == snippets("") == [None]
     api.post(f"/conversations/{conversation}/hand-over", json={"to": cast.colleague.pk, "note": "Promised a call"})
     assert snippets("promise", desk.api(cast.colleague)) == ["<Promised> a call"]
@@ -214,7 +218,7 @@ def test_reporting_a_missing_article_shares_the_question_and_not_the_reply(cast,
     turn = ana.ask("Do we sell kayaks?")
     assert api.post(f"/turns/{turn['id']}/review").json()["review"] == "open"
     shown = browser_of(cast.admin).get(page("review", rows(Review).get().pk)).text
-    assert ("?title=Do%20we%20sell%20kayaks%3F" in shown, "kumquat" in shown) == (True, False)
+    assert ("Do we sell kayaks?" in shown, "kumquat" in shown) == (True, False)
     api.delete(f"/conversations/{turn['conversation']}")
     assert not rows(Review).exists()
 
