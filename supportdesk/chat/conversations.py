@@ -111,14 +111,6 @@ def turn_of(member: Membership, turn_id: int) -> TurnState:
     raise NotFound
 
 
-def unfinished_turns(member: Membership) -> list[TurnState]:
-    with tenant_scope(member.tenant_id):
-        # Through the tenant's few unfinished turns, not through all that the member ever asked.
-        unfinished = Turn.objects.filter(ended_at=None).values_list("pk", "member")
-        mine = sorted(pk for pk, owner in unfinished if owner == member.pk)
-        return [TurnState.of(turn) for turn in Turn.objects.filter(pk__in=mine).order_by("pk")]
-
-
 def _numbers(cursor: str, count: int, largest: int) -> list[int]:
     parts = cursor.split("-")
     if len(parts) != count or not all(p.isascii() and p.isdigit() and len(p) < 20 and int(p) <= largest for p in parts):

@@ -69,7 +69,9 @@ class TurnDatabase:
 
     @staticmethod
     def _connect_thread() -> None:
-        connections["default"] = unpooled_connection()
+        connections["default"] = own = unpooled_connection()
+        if own.vendor == "postgresql":  # it takes longer to plan these statements than to run them
+            own.settings_dict["OPTIONS"] |= {"server_side_binding": True, "prepare_threshold": 1}
 
     async def run(self, work: Callable[[], T], then: Callable[[T], object] | None = None) -> T:
         """Run `work` on the thread. `then` runs on the loop, in commit order, even if the caller has gone away."""

@@ -64,6 +64,7 @@ class Engine:
         self.name = secrets.token_hex(8)
         self.loop = asyncio.get_running_loop()
         self.database = TurnDatabase()
+        self.reading = TurnDatabase()  # a turn that has its slot need not queue again, behind others' commits
         self.foundry = connect_to_foundry()
         self.hub = Hub()
         self.ticker = Ticker(limits.BATCH_SECONDS)
@@ -120,7 +121,7 @@ class Engine:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await self.foundry.close()
-        await self.database.close()
+        await asyncio.gather(self.database.close(), self.reading.close())
 
     def spawn(self, work: Coroutine[Any, Any, Any]) -> None:
         """Start a task that `close` cancels. It does not inherit the caller's tenant scope or language."""
@@ -157,7 +158,7 @@ class Engine:
             for turn in turns:
                 self.show(turn, socket)
 
-        await self.database.run(partial(conversations.unfinished_turns, member), then=show_all)
+        await self.database.run(partial(ledger.unfinished_turns, member), then=show_all)
 
     def leave(self, member: Membership, socket: Socket) -> None:
         sockets = self.hub.sockets.get(member.pk, set())

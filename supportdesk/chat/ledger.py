@@ -130,6 +130,11 @@ def finish(job: Job, ending: Ending, server: str | None) -> Changes:
     return changes
 
 
+def unfinished_turns(member: Membership) -> list[TurnState]:
+    rows = sql.run(sql.UNFINISHED, member.tenant_id, member=member.pk)
+    return sorted(map(state_of, rows), key=lambda turn: turn.id)
+
+
 def admit_waiting(tenant: int, server: str | None) -> Changes:
     changes = Changes(tenant)
     with locked_tenant(tenant) as now:

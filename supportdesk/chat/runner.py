@@ -141,7 +141,7 @@ class Runner:
     async def _ground(self) -> str:
         turn = self.job.turn
         self._grounding = found = await _through_outages(
-            functools.partial(grounding.ground, self.job, self.engine.database)
+            functools.partial(grounding.ground, self.job, self.engine.reading)
         )
         turn.no_article = found.searched and not found.sources
         turn.sources = json.dumps(found.sources) if found.sources else ""
@@ -151,7 +151,7 @@ class Runner:
 
     async def _whole_transcript(self) -> transcript.Items:
         read = functools.partial(transcript.whole_transcript, self.job.turn)
-        return await _through_outages(functools.partial(self.engine.database.run, read))
+        return await _through_outages(functools.partial(self.engine.reading.run, read))
 
     async def _ask(self, previous: str | None, items: transcript.Items) -> None:
         """Make the call, trying again only while it is certain that it did not start."""
@@ -190,12 +190,12 @@ class Runner:
                 if successor := await self.engine.database.run(report):
                     self.job.session_id, self.job.session_key = successor.pk, successor.key
 
-    async def _on_read(self, emptied: bool) -> None:
+    def _on_read(self, emptied: bool) -> Awaitable[None] | None:
         if self.job.turn.wait:
             self._show_wait(None)
         self._send_new_text()
-        if emptied and self._shown:  # the first text goes out at once, and the rest in batches
-            await self.engine.ticker.next()
+        # The first text goes out at once, and the rest in batches.
+        return self.engine.ticker.next() if emptied and self._shown else None
 
     def _send_new_text(self) -> None:
         turn, pieces = self.job.turn, self._reply.pieces

@@ -105,6 +105,8 @@ WHERE tenant_id = :tenant AND conversation_id = :conversation AND NOT replaced A
 
 # Running and ending
 
+# Through the tenant's few unfinished turns, not through all that the member ever asked.
+UNFINISHED = f"SELECT {STATE} FROM chat_turn WHERE tenant_id = :tenant AND ended_at IS NULL AND +member_id = :member"
 CHECKPOINT = f"""
 UPDATE chat_turn SET lease_expires_at = :lease, response_ids = :response_ids, reply = COALESCE(:reply, reply),
   seq = COALESCE(:seq, seq), sources = :sources

@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
+from typing import Any
 
 import httpx2
 
@@ -14,14 +15,23 @@ MAX_EVENT_BYTES = 16 * 2**20
 FULL_READ_BYTES = 16 * 2**10  # the most that the transport returns at once
 CLOSING_SECONDS = 0.5
 
-# Called after each read, with whether it emptied the buffer. While it waits, later events gather into one read.
-AfterRead = Callable[[bool], Awaitable[None]]
+# Called after each read, with whether it emptied the buffer. It may return something to wait for before the next read.
+AfterRead = Callable[[bool], Awaitable[None] | None]
 
 
 @dataclass(frozen=True, slots=True)
 class Deadlines:
     first_event: float = 90
     silence: float = 120
+
+
+def _socket_under(body: Any) -> asyncio.Transport | None:
+    """None once the whole body has arrived. The SDK has no public way to it, and without it reading only costs more."""
+    try:
+        socket: asyncio.Transport | None = body._stream._aiohttp_response.connection.transport
+    except AttributeError:
+        return None
+    return socket
 
 
 class _PacedBody(httpx2.AsyncByteStream):
@@ -32,7 +42,20 @@ class _PacedBody(httpx2.AsyncByteStream):
     async def __aiter__(self) -> AsyncIterator[bytes]:
         async for chunk in self.body:
             yield chunk
-            await self.after_read(len(chunk) < FULL_READ_BYTES)
+            if pause := self.after_read(len(chunk) < FULL_READ_BYTES):
+                await self._leave_unread(pause)
+
+    async def _leave_unread(self, pause: Awaitable[None]) -> None:
+        """Events gather in the kernel meanwhile. Otherwise each would wake the loop, to be put in a buffer."""
+        socket = _socket_under(self.body)
+        if not socket or not socket.is_reading():
+            return await pause
+        socket.pause_reading()
+        try:
+            await pause
+        finally:
+            if not socket.is_closing():
+                socket.resume_reading()
 
     async def aclose(self) -> None:
         await self.body.aclose()
@@ -44,15 +67,14 @@ async def read_events(
     loop = asyncio.get_running_loop()
     seen = 0
 
-    async def on_read(emptied: bool) -> None:
+    def on_read(emptied: bool) -> Awaitable[None] | None:
         nonlocal seen
         if reply.events == seen:  # keep-alive comments are not progress
-            return
+            return None
         seen = reply.events
         # Read on past the last event: hanging up early would cancel the response and waste the connection.
         deadline.reschedule(loop.time() + (CLOSING_SECONDS if reply.finished else silence))
-        if after_read and not reply.finished:
-            await after_read(emptied)
+        return after_read(emptied) if after_read and not reply.finished else None
 
     assert isinstance(response.stream, httpx2.AsyncByteStream)
     response.stream = _PacedBody(response.stream, on_read)

@@ -87,7 +87,7 @@ def test_nothing_that_repeats_grows_with_the_history(cast):
     repeated = {
         "a turn": lambda: finish(ask(member, thread)),
         "a poll": lambda: (leases.unfinished_turns(), leases.members_of_turns_after(leases.latest_turn())),
-        "a new socket": lambda: conversations.unfinished_turns(member),
+        "a new socket": lambda: ledger.unfinished_turns(member),
         "the list": lambda: conversations.newest_first(member),
         "a thread": lambda: conversations.latest_turns(conversations.conversation_of(member, thread)),
         "a ticket": lambda: conversations.for_ticket(member, "T-1"),

@@ -2,12 +2,10 @@
 
 import base64
 import contextlib
-import datetime
 import hashlib
 import html
 import json
 import secrets
-import ssl
 import threading
 import time
 import uuid
@@ -15,9 +13,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 import jwt
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+
+from tests.support.certificate import server_context, write_certificate
 
 CLIENT_ID, CLIENT_SECRET = "00000000-0000-4000-8000-00000000c11e", "made-up secret"
 DIRECTORY, OTHER_DIRECTORY = "aaaaaaaa-0000-4000-8000-000000000001", "bbbbbbbb-0000-4000-8000-000000000002"
@@ -28,14 +26,6 @@ def person(name, directory=DIRECTORY, **claims):
     """The claims of a made-up work account."""
     oid = str(uuid.uuid5(uuid.NAMESPACE_URL, name))
     return {"tid": directory, "oid": oid, "preferred_username": name, **claims}
-
-
-def _certificate(key):
-    name = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, "localhost")])
-    now, day = datetime.datetime.now(datetime.UTC), datetime.timedelta(days=1)
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
-    return builder.sign(key, hashes.SHA256())
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -79,14 +69,11 @@ class IdentityProvider(contextlib.ExitStack):
     def __init__(self, folder):
         super().__init__()
         self.key, self.certificate_file = ec.generate_private_key(ec.SECP256R1()), folder / "provider.pem"
-        pem = serialization.Encoding.PEM
-        private = self.key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-        self.certificate_file.write_bytes(_certificate(self.key).public_bytes(pem) + private)
+        write_certificate(self.certificate_file, self.key)
         self.codes, self.sign_outs, self.at_the_keyboard, self.returns_after_sign_out = {}, [], None, True
 
     def __enter__(self):
-        tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        tls.load_cert_chain(self.certificate_file)
+        tls = server_context(self.certificate_file)
         server = self.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), _Handler))
         server.socket = tls.wrap_socket(server.socket, server_side=True, do_handshake_on_connect=False)
         server.provider, server.handle_error = self, lambda *args: None  # browsers drop spare connections

@@ -75,7 +75,8 @@ class Call:
 
 
 class ScriptedFoundry:
-    def __init__(self):
+    def __init__(self, tls=None):
+        self._tls = tls
         self.calls = []
         self.owners = {}  # identity by response id
         self.fences_chains = True
@@ -100,8 +101,9 @@ class ScriptedFoundry:
         app.router.add_route("*", f"{base}/sessions/{{session}}", self._session)
         self._runner = web.AppRunner(app, access_log=None, handler_cancellation=True, shutdown_timeout=0.05)
         await self._runner.setup()
-        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
-        self.endpoint = f"http://127.0.0.1:{self._runner.addresses[0][1]}/api/projects/scripted"
+        await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024, ssl_context=self._tls).start()
+        host = "https://localhost" if self._tls else "http://127.0.0.1"
+        self.endpoint = f"{host}:{self._runner.addresses[0][1]}/api/projects/scripted"
         return self
 
     async def __aexit__(self, *_):
