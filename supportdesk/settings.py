@@ -150,8 +150,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "supportdesk.management.assets.CompressAssets",
-    "servestatic.middleware.ServeStaticMiddleware",
+    "supportdesk.management.assets.serve_assets",
     "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",

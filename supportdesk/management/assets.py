@@ -1,13 +1,16 @@
 """Static files live under an address that changes when they do, so browsers can keep them for good."""
 
 import hashlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
 
 import django
+from asgiref.sync import async_to_sync, sync_to_async
 from django.conf import settings
 from django.http import HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.middleware.gzip import GZipMiddleware
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
 
 
 def version_of(folder: Path) -> str:
@@ -18,12 +21,26 @@ def version_of(folder: Path) -> str:
     return digest.hexdigest()[:12]
 
 
-class CompressAssets(GZipMiddleware):
-    """Only static files. Compressing a page that holds both a secret and a visitor's input can leak the secret."""
+def is_asset(path: str) -> bool:
+    return path.startswith(settings.STATIC_URL or "")
 
+
+def serve_assets(get_response: Handler) -> Handler:
+    """Middleware that keeps other requests clear of ServeStatic, which runs only on the event loop.
+
+    Only assets are compressed. Compressing a page that holds both a secret and a visitor's input can leak the secret.
+    """
+    from servestatic.middleware import ServeStaticMiddleware  # the settings import this module
+
+    serve = async_to_sync(_Compressed(ServeStaticMiddleware(sync_to_async(get_response))))
+    return lambda request: serve(request) if is_asset(request.path) else get_response(request)
+
+
+class _Compressed(GZipMiddleware):
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
-        is_asset = request.path.startswith(settings.STATIC_URL or "") and response.status_code == 200
-        if not (is_asset and request.method == "GET" and isinstance(response, StreamingHttpResponse)):
+        if not (
+            response.status_code == 200 and request.method == "GET" and isinstance(response, StreamingHttpResponse)
+        ):
             return response
         if isinstance(chunks := response.streaming_content, AsyncIterator):
             response.streaming_content = _in_one_piece(chunks)

@@ -23,6 +23,8 @@ BODY_BYTES = 2 * 2**20
 UPLOAD_BYTES = 50 * 2**20
 UNREAD_BYTES = 8 * 2**20  # in either direction, on one socket
 BACKLOG = 2048
+HANDSHAKE_SECONDS = 10  # as long as a page waits
+PING_SECONDS = 50  # many proxies drop a socket that is silent for a minute
 
 loop: asyncio.AbstractEventLoop = twisted_loop
 
@@ -156,6 +158,8 @@ class BoundedServer(Server):  # type: ignore[misc]
             signal_handlers=False,
             request_buffer_size=2**16,
             websocket_timeout=-1,
+            ping_interval=PING_SECONDS,
+            websocket_handshake_timeout=HANDSHAKE_SECONDS,
             ready_callable=ready,
             server_name="",
         )
@@ -171,6 +175,10 @@ class BoundedServer(Server):  # type: ignore[misc]
             await protocol.reply_at_readers_pace(message, partial(super().handle_reply, protocol, message))
         else:
             await super().handle_reply(protocol, message)
+
+    def timeout_checker(self) -> None:
+        """Daphne would visit every connection each 2 s."""
+        loop.call_later(3, super().timeout_checker)
 
     def listen_error(self, failure: Any) -> None:
         self.failure = failure.getErrorMessage()

@@ -1,18 +1,30 @@
-"""Lends each request a thread that an earlier one used, so that it finds a database connection open."""
+"""Runs each request on one thread, which an earlier request used, so that it finds a database connection open."""
 
 import contextlib
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from asgiref.sync import ThreadSensitiveContext
+from asgiref.sync import ThreadSensitiveContext, sync_to_async
+from django.core.handlers.asgi import ASGIHandler
 from django.db import connections
+from django.http import HttpRequest, HttpResponseBase
 
 Application = Callable[[Any, Any, Any], Awaitable[None]]
 
 MOST_IDLE = 8
 
 _idle: list[ThreadPoolExecutor] = []
+
+
+class OneTripHandler(ASGIHandler):
+    """Django would cross between loop and thread twice for each middleware, which costs more than most views."""
+
+    def load_middleware(self, is_async: bool = False) -> None:
+        super().load_middleware(is_async=False)
+
+    async def get_response_async(self, request: HttpRequest) -> HttpResponseBase:
+        return await sync_to_async(self.get_response)(request)
 
 
 def on_borrowed_threads(application: Application) -> Application:

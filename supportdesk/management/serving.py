@@ -32,6 +32,8 @@ LAST_REQUESTS_SECONDS = 5
 EXIT_SECONDS = 3
 # The loop gives up the interpreter's lock at each system call. Beside a busy page it would wait 5 ms each time.
 SWITCH_SECONDS = 0.0005
+# At Python's 700, any long list of rows sets off a full collection, which walks every socket's objects.
+COLLECTION_THRESHOLDS = (25_000, 4, 4)
 OPEN_FILES = 2**16
 
 
@@ -68,6 +70,7 @@ class Process:
         """Serve until a signal arrives."""
         _allow_many_sockets()
         sys.setswitchinterval(SWITCH_SECONDS)
+        gc.set_threshold(*COLLECTION_THRESHOLDS)
         tasks: list[asyncio.Task[None]] = []
         agents = [assistant.agent for assistant in Assistant.objects.all()]
         get_resolver().url_patterns  # noqa: B018 (import the pages now, not under the first visitor)
@@ -77,7 +80,7 @@ class Process:
                 return
             host = "127.0.0.1" if self._host in ("0.0.0.0", "::") else self._host
             address = f"http://{f'[{host}]' if ':' in host else host}:{server.listening_addresses[0][1]}"
-            Installation.objects.update(last_address=address)
+            Installation.objects.update(last_address=settings.PUBLIC_URL or address)
             connection.close()
             tasks.append(loop.create_task(self._live(settings.PUBLIC_URL or address, agents)))
             tasks[0].add_done_callback(lambda _: server.stop())

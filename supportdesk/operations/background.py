@@ -46,7 +46,8 @@ def in_child_process(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) ->
     It blocks, so call it from a thread. The work and its result must pickle, and it must not use the database.
     """
     spawn = multiprocessing.get_context("spawn")
-    with _children, ProcessPoolExecutor(1, spawn, initializer=django.setup) as child:
+    with _children, ProcessPoolExecutor(1, spawn) as child:
         if hasattr(os, "nice"):
-            child.submit(os.nice, 15)
+            child.submit(os.nice, 15)  # first, since starting Django is heavy too
+        child.submit(django.setup)
         return child.submit(work, *args, **kwargs).result()

@@ -21,7 +21,7 @@ log = logging.getLogger(__name__)
 
 SOCKETS_PER_MEMBER = 25
 SOCKETS_PER_SERVER = 10_000
-RECHECK_SECONDS = 2
+RECHECK_SECONDS = 3  # a revoked socket must close within 5
 # Close codes
 TRY_LATER, REVOKED, TOO_MANY_SOCKETS = 4503, 4401, 4429
 
