@@ -9,7 +9,7 @@ from pathlib import Path
 
 import uvloop
 
-from benchmarks.scale import api, beside, commands, pages, soak, streams, workspace
+from benchmarks.scale import api, beside, commands, forms, pages, peer, soak, streams, tabs, workspace
 from benchmarks.scale.figures import Figures
 from benchmarks.scale.rig import Rig
 
@@ -17,14 +17,15 @@ DATABASES = ["sqlite", "postgres"]
 PARTS = {
     "pages": pages.pages,
     "api": api.calls,
-    "relay": streams.relay,
+    "relay": peer.relay,
     "burst": streams.burst,
-    "idle": streams.idle,
+    "idle": tabs.idle,
     "beside": beside.beside,
     "workspace": workspace.workspace,
     "soak": soak.soak,
     "demo": commands.demo,
-    "commands": commands.commands,  # last, since one of them purges a tenant
+    "forms": forms.forms,  # these two are last, since they erase members and purge a tenant
+    "commands": commands.commands,
 }
 
 

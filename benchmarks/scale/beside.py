@@ -72,7 +72,7 @@ async def import_articles(console):
 
 
 async def beside(rig, figures):
-    async with rig.server() as server, streams.members(rig, server, 50) as people:
+    async with rig.server() as server, streams.members(rig, server, streams.MEMBERS) as people:
         largest = Console(rig, server, LARGEST, 1)
         second = Console(rig, server, slug_of(2), 1 + rig.size.members_by_tenant[0])
         for name, job, console in (

@@ -33,7 +33,9 @@ _EVENTS = [f"data: {json.dumps(delta(piece))}\n\n".encode() for piece in PIECES]
 def _paced(call):
     """Each delta is due at a fixed time, so a late one does not delay the rest."""
     yield created()
-    if not call.question.endswith(BRIEF):
+    if call.question.endswith(BRIEF):
+        yield delta(REPLY)
+    else:
         for number, event in enumerate(_EVENTS, 1):
             yield max(0, call.at + number * GAP - time.monotonic())
             yield event
@@ -85,17 +87,25 @@ class Rig(contextlib.AsyncExitStack):
 
     @contextlib.asynccontextmanager
     async def server(self):
-        """It gets the last core. The clients and the gateway keep off that core while it runs."""
-        os.sched_setaffinity(0, CORES[-1:])  # which a new process inherits
-        server = self.installation.launch()
+        async with on_the_servers_core(self.installation.launch) as server:
+            try:
+                await asyncio.to_thread(server.wait_until_healthy)
+                yield server
+            finally:
+                server.process.terminate()
+                await asyncio.to_thread(server.process.wait)
+
+
+@contextlib.asynccontextmanager
+async def on_the_servers_core(launch, *arguments, **options):
+    """A server gets the last core. The clients and the gateway keep off that core while it runs."""
+    os.sched_setaffinity(0, CORES[-1:])  # which a new process inherits
+    try:
+        launched = launch(*arguments, **options)
         os.sched_setaffinity(0, CORES[:-1] or CORES)
-        try:
-            await asyncio.to_thread(server.wait_until_healthy)
-            yield server
-        finally:
-            os.sched_setaffinity(0, CORES)
-            server.process.terminate()
-            await asyncio.to_thread(server.process.wait)
+        yield launched
+    finally:
+        os.sched_setaffinity(0, CORES)
 
 
 def browser(member):

@@ -70,6 +70,7 @@ def facts(size):
     newcomer = Membership.objects.filter(email="new@tenant-1.example").first() or members.add_member(
         1, "new@tenant-1.example", "agent"
     )
+    seeded = Membership.objects.filter(user__isnull=False, tenant__purging=False, active=True)
     return {
         "routes": list(routes(get_resolver().url_patterns)),
         "first_rows": {
@@ -81,6 +82,7 @@ def facts(size):
         "long_thread": Turn.objects.get(pk=size.turns).conversation_id,
         "invitation": invitations.invite(newcomer).split("/")[-2],
         "reset": passwords.reset_link(User.objects.get(pk=2)).split("/")[-2],
+        "members": list(seeded.order_by("pk").values_list("pk", "tenant__slug")),
         "tenants": list(
             Tenant.objects.filter(slug__startswith="tenant-", purging=False)
             .order_by("pk")

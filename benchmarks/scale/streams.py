@@ -1,4 +1,4 @@
-"""Members who ask over sockets, as an idle workspace does."""
+"""Members who ask over sockets."""
 
 import asyncio
 import contextlib
@@ -10,15 +10,14 @@ from dataclasses import dataclass
 
 from benchmarks.scale import text
 from benchmarks.scale.figures import percentile
-from benchmarks.scale.rig import BRIEF, DELTAS, GAP, REPLY, browser, cpu_seconds, megabytes
-from benchmarks.scale.sizes import LARGEST, slug_of
+from benchmarks.scale.rig import BRIEF, DELTAS, GAP, REPLY, browser, cpu_seconds
+from benchmarks.scale.sizes import LARGEST
 from tests.support.clients import ENDED
 
+MEMBERS = 50
 REPLY_SECONDS = DELTAS * GAP
 READING_SECONDS = 1.2  # longer than the pause that the desk keeps before a follow-up
 TURNS_PER_CONVERSATION = 4
-IDLE_SECONDS = 22  # the server pings each silent socket once in this time
-PING_SECONDS = 60
 _asked = itertools.count()
 
 
@@ -31,8 +30,8 @@ class Heard:
     cited: bool = False
 
 
-async def open_socket(rig, server, member, slug=LARGEST):
-    socket = await rig.http.ws_connect(f"{server.url}/ws/{slug}/", headers=browser(member), origin=server.url)
+async def open_socket(rig, server, member):
+    socket = await rig.http.ws_connect(f"{server.url}/ws/{LARGEST}/", headers=browser(member), origin=server.url)
     while (await socket.receive_json())["type"] != "ready":
         pass
     return socket
@@ -99,16 +98,11 @@ def first_text(heard):
     return [percentile([each.added_ms for each in heard], percent) for percent in (50, 99)]
 
 
-async def relay(rig, figures):
-    async with rig.server() as server, members(rig, server, 50) as people:
-        before = cpu_seconds(server)
-        heard = await talk(people, lambda turns: turns < TURNS_PER_CONVERSATION)
-        cpu = (cpu_seconds(server) - before) * 1000 / len(heard)
-    whole, cited = sum(each.whole for each in heard), sum(each.cited for each in heard)
-    figures.say(f"50 members: {len(heard)} turns, {whole} whole, {cited} with passages", whole == len(heard))
-    figures.say(f"CPU a turn: {cpu:.1f} ms")
-    p50, p99 = first_text(heard)
-    figures.say(f"Added time to first text: p50 {p50:.0f} ms, p99 {p99:.0f} ms", p50 < 25 and p99 < 75)
+async def cpu_per_turn(server, people):
+    """In milliseconds, with what the people heard."""
+    before = cpu_seconds(server)
+    heard = await talk(people, lambda turns: turns < TURNS_PER_CONVERSATION)
+    return (cpu_seconds(server) - before) * 1000 / len(heard), heard
 
 
 async def burst(rig, figures):
@@ -119,46 +113,3 @@ async def burst(rig, figures):
     whole, latest = sum(each.whole for each in heard), max(each.late for each in heard)
     line = f"200 replies: {whole} whole, the latest {latest:.1%} late, {share:.0%} of a core"
     figures.say(line, whole == len(heard) and latest <= 0.1)
-
-
-async def idle(rig, figures):
-    """One browser for each member, since a cookie costs more to recheck than a token."""
-    counts = rig.size.members_by_tenant
-    slugs = [slug_of(rank) for rank, count in enumerate(counts, 1) for _ in range(count)]
-    everyone = [(member, slug) for member, slug in enumerate(slugs, 1) if slug in rig.facts["tenants"]]
-    async with rig.server() as server:
-        began, sockets, readers = time.monotonic(), [], []
-        for start in range(0, len(everyone), 50):
-            opened = await asyncio.gather(*(open_socket(rig, server, *each) for each in everyone[start : start + 50]))
-            sockets += opened
-            readers += [asyncio.create_task(_listen(each)) for each in opened]
-        figures.say(f"Opened {len(sockets):,} sockets in {time.monotonic() - began:.1f} s")
-        await asyncio.sleep(2)
-        await _watch(figures, server, readers, "silent sockets")
-        pinging = asyncio.create_task(_ping(sockets))
-        await _watch(figures, server, readers, f"sockets that ping every {PING_SECONDS} s, as an idle workspace does")
-        for each in (pinging, *readers):
-            each.cancel()
-        await asyncio.wait(readers)
-        await asyncio.gather(*(each.close() for each in sockets))
-
-
-async def _listen(socket):
-    async for _ in socket:  # which answers the server's pings
-        pass
-
-
-async def _ping(sockets):
-    began = time.monotonic()
-    for number, socket in enumerate(itertools.cycle(sockets)):
-        await asyncio.sleep(began + number * PING_SECONDS / len(sockets) - time.monotonic())
-        await socket.send_str('{"type":"ping"}')
-
-
-async def _watch(figures, server, readers, what):
-    before = cpu_seconds(server)
-    await asyncio.sleep(IDLE_SECONDS)
-    share, memory = (cpu_seconds(server) - before) / IDLE_SECONDS, megabytes(server)
-    still_open = sum(not each.done() for each in readers)
-    line = f"{still_open:,} {what}: {memory:.0f} MB in all, {share:.1%} of a core"
-    figures.say(line, still_open == len(readers) and memory < 500 and share < 0.08)
