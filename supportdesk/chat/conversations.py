@@ -83,6 +83,16 @@ def _describe(conversation: Conversation, title: str | None, ticket: str | None)
     return conversation
 
 
+def retitle_after_edit(replaced: Turn, title: str) -> None:
+    """A title that came from the only question follows its edit. One that the member chose stays."""
+    conversation = replaced.conversation
+    was_automatic = conversation.title == (title_for(replaced.text[replaced.typed_from :]) or replaced.action)
+    if was_automatic and not conversation.turns.filter(replaced=False).exists():
+        conversation.title = title
+        conversation.save(update_fields=["title"])
+        search.index_heading(conversation)
+
+
 def for_ticket(member: Membership, reference: str) -> Conversation:
     """The member's latest conversation about a ticket, or a new one."""
     if not (reference := tickets.normal_reference(reference)):

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import F
 from django.utils.translation import gettext as _
 
-from supportdesk.chat import limits, prompts, sql
+from supportdesk.chat import conversations, limits, prompts, sql
 from supportdesk.chat.admission import admit
 from supportdesk.chat.deletion import responses_to_delete
 from supportdesk.chat.ending import UNCLAIMED, end_turn, state_of
@@ -61,6 +61,8 @@ def _insert(member: Membership, conversation: int | None, question: Asked, now: 
     if replaces and (old := _set_aside(conversation, replaces)).text == values["text"]:
         values |= {name: getattr(old, name) for name in ("masked", "action", "typed_from", "is_rewrite")}
         values["retries"] = old.retries + 1
+    elif replaces:
+        conversations.retitle_after_edit(old, values["title"])
     return state_of(sql.run(sql.NEW_TURN, tenant, **values)[0])
 
 

@@ -125,6 +125,18 @@ def test_other_tabs_hear_of_a_new_name_and_a_new_question_unarchives(ana, api):
     assert found(api) == found(api, q="parcels") == [conversation]
 
 
+def test_an_automatic_title_follows_edits_of_the_only_question(ana, api):
+    def edit(turn, text):
+        return ana.ask(text, turn["conversation"], replaces=turn["id"])
+
+    only, renamed = ana.ask("", action="summarise"), ana.ask("first")
+    api.patch(f"/conversations/{renamed['conversation']}", json={"title": "Chosen"})
+    edit(renamed, "second")
+    edit(edit(only, "Tnet"), "Tent")
+    edit(ana.ask("Tent", only["conversation"]), "a follow-up")
+    assert [each.title for each in rows(Conversation).order_by("pk")] == ["Tent", "Chosen"]
+
+
 def test_an_action_sends_its_prompt_shows_its_name_and_survives_a_retry(foundry, ana):
     foundry.default = lambda call: Refusal(500, "server_error") if len(foundry.calls) == 1 else says("Short.")
     turn = ana.ask("Card 4111 1111 1111 1111 failed", action="summarise")

@@ -145,7 +145,7 @@ def test_an_agents_day_needs_no_mouse(acme, visit, browsers, desk, cast, foundry
     expect(page.get_by_role("textbox", name="Note")).to_be_focused()
     tab.type("Promised by Friday")
     tab.press("ControlOrMeta+Enter")
-    expect(tab.titles).to_have_text(["Do we sel zeppelins?"])
+    expect(tab.titles).to_have_text(["Do we sell zeppelins?"])
     expect(colleague.conversations.first).to_contain_text("For you")
     colleague.press("Escape", "z")
     colleague.sees("Handed over by agent@acme.example")

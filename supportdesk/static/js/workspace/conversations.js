@@ -127,6 +127,6 @@ on("turn", (turn, earlier) => {
   if (earlier || !turn.live) return;
   const known = conversations.get(turn.key);
   if (turn.isNews) remember({ ...known, id: turn.conversation, title: known?.title || titleFor(turn), archived: false, asked_at: turn.created_at });
-  if (!known?.title) threadPages(turn.key).refresh();
+  if (!known?.title || turn.replaces) threadPages(turn.key).refresh(); // for its title, which an edit can change
   emit("list");
 });
