@@ -12,9 +12,10 @@ from django.db import connection
 from django.db.models import BigIntegerField, BooleanField, QuerySet
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from tenants.backends import BY_PASSWORD
-from tenants.errors import NotFound
+from tenants.errors import NotFound, Refused
 from tenants.models import ApiToken, Membership, Tenant, User
 from tenants.scope import across_tenants, tenant_scope
 from tenants.text import normal_email, storable
@@ -129,6 +130,13 @@ def token_holders() -> QuerySet[Membership]:
 
 def member_for_token(token: str) -> Membership | None:
     return token_holders().filter(tokens__digest=digest_of(token)).first()
+
+
+def refuse_if_paused(token: str) -> None:
+    """For a token that `member_for_token` has turned down. Says why, if a sign-in would make it work again."""
+    if admitted_members().filter(tokens__digest=digest_of(token)).exists():
+        message = _("This token is paused. Its owner must sign in with Microsoft at least every %(days)d days.")
+        raise Refused("unauthorized", message % {"days": ENTRA_TOKEN_DAYS})
 
 
 def issue_token(member: Membership, label: str = "") -> str:

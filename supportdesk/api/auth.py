@@ -13,7 +13,9 @@ class Token(HttpBearer):
     """An API token, which stands for one membership."""
 
     def authenticate(self, request: HttpRequest, token: str) -> Membership | None:
-        return access.member_for_token(token)
+        if not (member := access.member_for_token(token)):
+            access.refuse_if_paused(token)
+        return member
 
 
 class SignedInPage(APIKeyCookie):

@@ -61,7 +61,8 @@ def test_tokens_pause_a_week_after_the_last_microsoft_sign_in(ana, days_pass, dj
     with django_assert_num_queries(1):
         assert access.member_for_token(ana.token) == ana.member
     days_pass(7.1)
-    assert status(ana.token) == 401
+    refused = Client().get("/api/v1/conversations", headers={"Authorization": f"Bearer {ana.token}"})
+    assert (refused.status_code, "sign in with Microsoft" in refused.text) == (401, True)
 
 
 def test_requiring_entra_pauses_a_token_and_closes_its_socket_until_its_member_signs_in(desk, cast, microsoft):
