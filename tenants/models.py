@@ -1,5 +1,5 @@
 import secrets
-from typing import TYPE_CHECKING, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
@@ -13,6 +13,9 @@ else:
     Scoped = type(ScopedManager(tenant="tenant_id"))
 
 Row = TypeVar("Row", bound=models.Model)
+
+# For a large table's link that has no index. With a constraint, deleting each row that it can point to reads the table.
+UNWATCHED: dict[str, Any] = {"related_name": "+", "db_index": False, "db_constraint": False}
 
 
 class ScopedToTenant(Scoped[Row]):
@@ -136,13 +139,9 @@ class AuditEntry(TenantOwned):
     at = models.DateTimeField(default=timezone.now)
     action = models.CharField(max_length=60)
     via = models.CharField(max_length=20)
-    actor = models.ForeignKey(
-        Membership, models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
-    )
+    actor = models.ForeignKey(Membership, models.DO_NOTHING, null=True, **UNWATCHED)
     operator = models.CharField(max_length=150, blank=True)
-    member = models.ForeignKey(
-        Membership, models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
-    )
+    member = models.ForeignKey(Membership, models.DO_NOTHING, null=True, **UNWATCHED)
     subject = models.CharField(max_length=300, blank=True)
     details = models.JSONField(default=dict)
 

@@ -3,7 +3,7 @@ import secrets
 from django.db import models
 from django.utils import timezone
 
-from tenants.models import TenantOwned
+from tenants.models import UNWATCHED, TenantOwned
 
 
 def new_revision() -> str:
@@ -61,7 +61,7 @@ class Article(TenantOwned):
 class Passage(TenantOwned):
     """What a citation opens. Its words never change, and it outlives its article's edits and deletion."""
 
-    article = models.ForeignKey(Article, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+    article = models.ForeignKey(Article, models.DO_NOTHING, **UNWATCHED)
     position = models.PositiveIntegerField()
     live = models.BooleanField(default=True)  # part of the present text of a published article
     title = models.TextField()

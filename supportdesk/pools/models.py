@@ -9,7 +9,7 @@ from django_stubs_ext import StrOrPromise
 
 from supportdesk.foundry.agents import AGENT_NAME, HostedAgent, check_endpoint
 from supportdesk.pools.policy import MOST_SESSIONS, MOST_TURNS_PER_SESSION, MOST_USERS_PER_SESSION, STRATEGIES, Limits
-from tenants.models import Membership, Team, TenantOwned
+from tenants.models import UNWATCHED, Membership, Team, TenantOwned
 
 DEFAULTS = Limits()
 USUAL_QUOTA = 1000  # what Foundry gives a subscription in most regions
@@ -226,7 +226,7 @@ class Usage(TenantOwned):
     turn_number = models.BigIntegerField(unique=True)
     member = models.ForeignKey(Membership, models.SET_NULL, null=True, related_name="+")
     pool = models.ForeignKey(Pool, models.SET_NULL, null=True, db_index=False, related_name="+")
-    session = models.ForeignKey(PooledSession, models.SET_NULL, null=True, db_index=False, related_name="+")
+    session = models.ForeignKey(PooledSession, models.DO_NOTHING, null=True, **UNWATCHED)  # kept until the purge
     asked_at = models.DateTimeField()
     status = models.CharField(max_length=10)
     problem = models.CharField(max_length=40, blank=True)

@@ -14,12 +14,14 @@ from supportdesk.chat import conversations, leases, ledger, metrics
 from supportdesk.chat.models import Conversation, Retention, Status, Turn
 from supportdesk.chat.questions import Question
 from supportdesk.chat.state import Ending
-from supportdesk.operations import erasure
-from supportdesk.pools.models import Usage
+from supportdesk.operations import erasure, purge
+from supportdesk.pools.configuration import delete_pool
+from supportdesk.pools.models import Pool, PooledSession, Usage
 from supportdesk.pools.reports import hours
 from supportdesk.pools.reports.rollup import roll_up
 from tenants.bulk import insert_copies
-from tests.support.cast import rows
+from tenants.scope import tenant_scope
+from tests.support.cast import add_tenant, rows
 
 pytestmark = pytest.mark.usefixtures("no_follow_up_pause")
 
@@ -80,7 +82,20 @@ def effort(into):
         into.append(cursor.execute(read, [HISTORY_TABLES]).fetchone()[0] - before)
 
 
-def test_nothing_that_repeats_grows_with_the_history(cast):
+def delete_a_pool(cast):
+    with tenant_scope(cast.acme.pk):
+        delete_pool(Pool.objects.create(tenant=cast.acme, name="Spare", grant=cast.pool.grant))
+
+
+def purge_another_tenant(cast):
+    tenant, pool = add_tenant("leaving", cast.pool.grant.assistant)
+    PooledSession.objects.create(tenant=tenant, pool=pool, assistant=pool.grant.assistant, number=0)
+    purge.begin_purge(tenant)
+    rows(PooledSession, tenant=tenant).update(deleted_at=timezone.now())
+    assert purge.advance_purge(tenant).done
+
+
+def test_nothing_that_repeats_or_holds_a_lock_grows_with_the_history(cast):
     Retention.objects.create(tenant=cast.acme, days=30)
     finish(first := ask(cast.agent))
     thread, member = first.turn.conversation_id, cast.agent
@@ -91,6 +106,8 @@ def test_nothing_that_repeats_grows_with_the_history(cast):
         "the list": lambda: conversations.newest_first(member),
         "a thread": lambda: conversations.latest_turns(conversations.conversation_of(member, thread)),
         "a ticket": lambda: conversations.for_ticket(member, "T-1"),
+        "deleting a pool": lambda: delete_a_pool(cast),
+        "purging another tenant": lambda: purge_another_tenant(cast),
         "roll-ups": roll_up,
         "retention": erasure.enforce_retention,
         "metrics": lambda: list(metrics.InstallationGauges().collect()),

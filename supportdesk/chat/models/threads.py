@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import models
 from django.utils import timezone
 
 from supportdesk.chat import limits
 from supportdesk.pools.models import Assistant, Pool, PooledSession
-from tenants.models import Membership, Tenant, TenantOwned
+from tenants.models import UNWATCHED, Membership, Tenant, TenantOwned
 
 
 class Conversation(TenantOwned):
@@ -43,7 +45,7 @@ class Conversation(TenantOwned):
 class SearchWords(TenantOwned):
     """A conversation's words, folded for search. They go when it does, which a full-text index does not promise."""
 
-    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="+", db_index=False)
+    tenant = models.ForeignKey(Tenant, models.DO_NOTHING, **UNWATCHED)  # they go with the conversation
     conversation = models.OneToOneField(Conversation, models.CASCADE, primary_key=True, related_name="words")
     heading = models.TextField(db_default="")
     body = models.TextField(db_default="")
@@ -63,6 +65,14 @@ class Status(models.TextChoices):
     FAILED = "failed"
 
 
+def set_null_if_unfinished(collector: Any, field: Any, turns: "models.QuerySet[Turn]", using: str) -> None:
+    """An index has those. The others keep the number of a row that is gone, and numbers are not reused."""
+    models.SET_NULL(collector, field, turns.filter(ended_at=None), using)
+
+
+set_null_if_unfinished.lazy_sub_objs = True  # type: ignore[attr-defined]  # or Django would first look at them all
+
+
 class Turn(TenantOwned):
     """One question and its reply. While it runs, it is also the lease on a slot of its session.
 
@@ -70,7 +80,7 @@ class Turn(TenantOwned):
     """
 
     # Each index costs every turn, and one on the tenant would lure SQLite away from `unfinished_turns`.
-    tenant = models.ForeignKey(Tenant, models.CASCADE, related_name="+", db_index=False)
+    tenant = models.ForeignKey(Tenant, models.DO_NOTHING, **UNWATCHED)  # it goes with the conversation
     member = models.ForeignKey(Membership, models.CASCADE, related_name="+", db_index=False)
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="turns", db_index=False)
     client_id = models.CharField(max_length=limits.CLIENT_ID_CHARACTERS)
@@ -87,8 +97,8 @@ class Turn(TenantOwned):
     in_chain = models.BooleanField(db_default=False, help_text="A later turn may continue from its response.")
     response_ids = models.TextField(blank=True, db_default="")  # one for each try, separated by spaces
 
-    pool = models.ForeignKey(Pool, models.SET_NULL, null=True, related_name="+", db_index=False)
-    session = models.ForeignKey(PooledSession, models.SET_NULL, null=True, related_name="+", db_index=False)
+    pool = models.ForeignKey(Pool, set_null_if_unfinished, null=True, **UNWATCHED)
+    session = models.ForeignKey(PooledSession, models.DO_NOTHING, null=True, **UNWATCHED)  # kept until the purge
     assistant = models.ForeignKey(Assistant, models.PROTECT, null=True, related_name="+", db_index=False)
     server = models.CharField(max_length=32, blank=True, db_default="")
     lease_expires_at = models.DateTimeField(null=True)
