@@ -14,7 +14,7 @@ from benchmarks.scale.rig import browser, cpu_seconds, megabytes
 # As in the workspace's socket.js
 HANDSHAKE_SECONDS, LAST_RETRY_SECONDS, PING_SECONDS = 10, 10, 120
 BUSY, BUSY_SECONDS = 4529, (5, 45)
-CALLS = ["/conversations", "/conversations?news=true", "/actions"]  # of a tab that is on screen
+CALLS = ["/conversations?news=true", "/conversations", "/actions"]  # a tab in the background makes only the first
 
 WATCH_SECONDS = 110  # two rounds of the server's own pings
 PATIENCE_SECONDS = 400

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from importlib import import_module
+from urllib.parse import parse_qsl
 
 from django.conf import settings
 from django.contrib import auth
@@ -36,7 +37,14 @@ def _is_our_origin(origin: str, host: str) -> bool:
     return origin == f"http://{host}" and validate_host(split_domain_port(host)[0], settings.ALLOWED_HOSTS)
 
 
-def admit(slug: str, headers: dict[str, str]) -> Pass | None:
+def admit(slug: str, headers: dict[str, str], query: str) -> Pass | None:
+    """A page names its member, since a tab that was left open must not ask as whoever has signed in since."""
+    entry = _pass_for(slug, headers)
+    named = dict(parse_qsl(query)).get("member")
+    return entry if entry and named in (None, str(entry.member.pk)) else None
+
+
+def _pass_for(slug: str, headers: dict[str, str]) -> Pass | None:
     """A page sends its cookie and an Origin. A program sends a token and, since no page can, no Origin."""
     if "origin" not in headers:
         scheme, _, token = headers.get("authorization", "").partition(" ")

@@ -56,7 +56,8 @@ class MemberSocket(AsyncWebsocketConsumer):  # type: ignore[misc]
             if not self.engine.healthy:
                 await self.accept()  # only an open socket can carry a close code
                 raise Unavailable
-            entry = await database_sync_to_async(admission.admit)(self.scope["url_route"]["kwargs"]["slug"], headers)
+            slug, query = self.scope["url_route"]["kwargs"]["slug"], self.scope["query_string"].decode("latin-1")
+            entry = await database_sync_to_async(admission.admit)(slug, headers, query)
             if not entry:
                 await self.close()
                 return

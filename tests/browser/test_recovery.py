@@ -59,7 +59,7 @@ def test_what_ended_or_was_asked_while_offline_appears_on_return(tab, line, visi
 def test_a_socket_that_died_silently_is_noticed_and_replaced(tab, line, was_idle):
     tab.ask("before")
     if was_idle:
-        tab.page.wait_for_timeout(7000)  # past the first ping, after which the next is a minute away
+        tab.page.wait_for_timeout(7000)  # past the first ping, after which the next is minutes away
     line.discards_up = line.discards_down = True
     tab.send("into the void")
     tab.sees("Reconnecting", seconds=30)
@@ -67,6 +67,41 @@ def test_a_socket_that_died_silently_is_noticed_and_replaced(tab, line, was_idle
     expect(tab.replies).to_have_text(["Re: before", "Re: into the void"], timeout=40_000)
     expect(tab.page.get_by_text("Reconnecting")).to_be_hidden()
     assert asked() == ["before", "into the void"]
+
+
+def test_starting_to_type_finds_a_dead_socket_before_anything_is_sent(tab, line):
+    tab.page.clock.install()
+    tab.page.reload()
+    tab.ask("before")
+    with tab.page.expect_websocket(timeout=60_000):
+        tab.page.clock.run_for(5000)  # the first ping, after which the next is minutes away
+        tab.page.wait_for_timeout(500)
+        line.discards_down = True
+        tab.page.clock.run_for(20_000)
+        tab.box.press("a")
+        tab.page.clock.run_for(6000)
+    assert asked() == ["before"]
+
+
+def test_a_tab_in_the_background_catches_up_when_it_is_shown(tab, line, desk, cast):
+    def become(hidden):
+        tab.page.evaluate(
+            """(value) => {
+              Object.defineProperty(document, "hidden", { value, configurable: true });
+              document.dispatchEvent(new Event("visibilitychange"));
+            }""",
+            hidden,
+        )
+
+    tab.ask("before")
+    become(hidden=True)
+    line.cut()
+    desk.socket(cast.agent).ask("meanwhile")
+    with tab.page.expect_response(lambda response: "news=true" in response.url, timeout=30_000):
+        line.mend()
+    expect(tab.titles).to_have_text(["before"])
+    become(hidden=False)
+    expect(tab.titles).to_have_text(["meanwhile", "before"])
 
 
 def test_questions_in_a_new_conversation_whose_acknowledgement_was_lost_stay_together_and_in_order(tab, line):

@@ -23,9 +23,9 @@ def cookie_of(member):
     return {"Cookie": f"sessionid={browser.cookies['sessionid'].value}"}
 
 
-def is_let_in(desk, slug, headers):
+def is_let_in(desk, slug, headers, query=""):
     try:
-        with open_socket(desk.url, slug, headers) as opened:
+        with open_socket(desk.url, slug, headers, query) as opened:
             return json.loads(opened.recv()) == {"type": "ready"}
     except InvalidStatus as refusal:
         status = refusal.response.status_code
@@ -44,6 +44,12 @@ def test_a_cookie_needs_our_origin_and_a_token_needs_none(desk, cast):
     for slug in ("zeta", "nobody", "acme/extra"):
         assert not is_let_in(desk, slug, token)
         assert not is_let_in(desk, slug, cookie | ours)
+
+
+def test_a_page_is_not_let_in_as_another_member_who_has_signed_in_since(desk, cast):
+    headers = cookie_of(cast.colleague) | {"Origin": desk.url}
+    assert is_let_in(desk, "acme", headers, f"?member={cast.colleague.pk}")
+    assert not is_let_in(desk, "acme", headers, f"?member={cast.agent.pk}")
 
 
 def test_the_public_address_is_the_only_origin_once_it_is_set(desk, cast, settings):

@@ -19,8 +19,8 @@ def api_client(url, token):
     return httpx2.Client(base_url=f"{url}/api/v1", headers=headers, trust_env=False, verify=False, timeout=30)
 
 
-def open_socket(url, slug, headers, **options):
-    address = f"{url.replace('http', 'ws', 1)}/ws/{slug}/"
+def open_socket(url, slug, headers, query="", **options):
+    address = f"{url.replace('http', 'ws', 1)}/ws/{slug}/{query}"
     return connect(address, additional_headers=headers, proxy=None, max_size=None, close_timeout=1, **options)
 
 

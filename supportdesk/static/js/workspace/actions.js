@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { config } from "./config.js";
-import { emit, on } from "./events.js";
+import { emit } from "./events.js";
 
 export let actions = config.actions;
 
@@ -12,5 +12,3 @@ export async function refreshActions() {
   actions = body.results;
   emit("actions");
 }
-
-on("connection", (state) => state === "ready" && refreshActions());

@@ -109,7 +109,6 @@ export function ensureFresh(key) {
 export function catchUp() {
   for (const [key, pages] of threads) pages.isFresh = erased.has(key);
   lists.open.refresh();
-  lists.news.refresh();
   if (lists.archived.state !== "unloaded") lists.archived.refresh();
 }
 

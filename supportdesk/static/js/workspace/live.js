@@ -1,6 +1,7 @@
 // Applies the socket's frames, and repairs what a gap, a silence or a lost socket left out.
 
-import { catchUp, ensureFresh, erase, isErased, remember } from "./conversations.js";
+import { refreshActions } from "./actions.js";
+import { catchUp, ensureFresh, erase, isErased, lists, remember } from "./conversations.js";
 import { emit, on } from "./events.js";
 import { acknowledge, isStored, unsent } from "./outbox.js";
 import { openKey } from "./router.js";
@@ -11,6 +12,7 @@ const SILENCE_MS = 5_000;
 const TICK_MS = 1_000;
 
 const justSynced = new Set(); // every delta after a gap would otherwise ask again
+let isBehind = false;
 
 function sync(id) {
   if (!justSynced.has(id) && socket.send({ type: "sync", turn: id })) justSynced.add(id);
@@ -46,9 +48,20 @@ on("connection", (state) => {
   justSynced.clear();
   const mayHaveChanged = (turn) => unfinished.has(turn.id) || turn.error?.code === "interrupted" || turn.review === "open";
   for (const turn of allTurns().filter(mayHaveChanged)) sync(turn.id);
+  lists.news.refresh(); // which shows in the tab's title
+  isBehind = true;
+  catchUpIfSeen();
+});
+
+/** After a restart every tab returns at once, and most of them are in the background. */
+function catchUpIfSeen() {
+  if (!isBehind || document.hidden) return;
+  isBehind = false;
   catchUp();
   if (isStored(openKey)) ensureFresh(openKey);
-});
+  refreshActions();
+}
+document.addEventListener("visibilitychange", catchUpIfSeen);
 
 setInterval(() => {
   justSynced.clear();

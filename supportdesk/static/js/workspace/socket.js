@@ -5,12 +5,14 @@ import { config } from "./config.js";
 import { emit } from "./events.js";
 
 const QUIET_MS = 5_000; // silence before a ping
-const IDLE_MS = 60_000; // between pings while nothing happens, since every open tab's pings cost the server
+const IDLE_MS = 120_000; // between pings while nobody is at the tab, since every open tab's pings cost the server
+const AT_WORK_MS = 15_000; // and while someone is, so that a dead socket is found before they send
 const PONG_MS = 5_000;
 const HANDSHAKE_MS = 10_000;
 const SLOWEST_CHARACTERS_PER_MS = 10; // a pong queues behind a long question on a slow line
 const [FIRST_RETRY_MS, LAST_RETRY_MS] = [500, 10_000];
-const [TRY_LATER, TOO_MANY_TABS] = [4503, 4429];
+const BUSY_RETRY_MS = [5_000, 45_000]; // thousands of tabs are returning, and each refusal costs the server too
+const [TRY_LATER, TOO_MANY_TABS, BUSY] = [4503, 4429, 4529];
 
 export let state = "connecting";
 
@@ -18,6 +20,7 @@ let socket = null;
 let timer; // the one thing awaited: a retry, the handshake, a quiet spell or a pong
 let isPinging = false;
 let isIdle = false;
+let heardAt = 0;
 let uploadedBy = 0;
 let failures = 0;
 
@@ -51,6 +54,7 @@ function receive({ data }) {
   const frame = JSON.parse(data);
   if (frame.type === "ready" || state === "ready") {
     isPinging = false;
+    heardAt = performance.now();
     isIdle = frame.type === "pong";
     after(isIdle ? IDLE_MS : QUIET_MS, ping);
   }
@@ -63,24 +67,19 @@ async function drop({ code } = {}) {
   socket.onmessage = socket.onclose = null; // a dead socket may take minutes to close
   socket.close();
   socket = null;
-  // The jitter keeps a whole floor from returning in the same instant.
-  after(Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures++) * (0.5 + Math.random() / 2), connect);
+  const longest = Math.min(LAST_RETRY_MS, FIRST_RETRY_MS * 2 ** failures++);
+  const [from, to] = code === BUSY ? BUSY_RETRY_MS : [longest / 2, longest];
+  after(from + Math.random() * (to - from), connect); // so that a whole floor does not return in the same instant
   if (code === TOO_MANY_TABS) return become("too-many-tabs");
   if (state !== "signed-out") become("lost");
-  if (code === TRY_LATER) return;
+  if (!code || code === TRY_LATER || code === BUSY) return; // with no code, we gave up waiting
   // A refused handshake looks just like a dead network. The API can tell them apart.
   const { status } = await call("/conversations");
   if (state !== "ready" && status) become(status === 401 ? "signed-out" : "lost");
 }
 
-export async function connect() {
-  if (state === "signed-out") {
-    // The socket would admit whoever has signed in since, and ask in their name. The API admits only this page's member.
-    const { ok } = await call("/conversations");
-    if (socket) return;
-    if (!ok) return after(LAST_RETRY_MS, connect);
-  }
-  socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/${config.tenant}/`);
+export function connect() {
+  socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/${config.tenant}/?member=${config.member}`);
   socket.onmessage = receive;
   socket.onclose = drop;
   after(HANDSHAKE_MS, drop);
@@ -92,6 +91,9 @@ export function nudge() {
   else if (state === "ready") ping();
 }
 
+for (const kind of ["keydown", "pointerdown"]) {
+  addEventListener(kind, () => state === "ready" && performance.now() - heardAt > AT_WORK_MS && ping(), true);
+}
 addEventListener("focus", nudge);
 addEventListener("online", nudge);
 addEventListener("offline", nudge);
