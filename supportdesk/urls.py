@@ -16,7 +16,7 @@ urlpatterns = [
     path("", include("supportdesk.web.privacy.urls")),
     path("api/v1/", api.urls),
     # Ahead of the admin site's own two, so that there is one way in and one way out.
-    path("admin/login/", sign_in.SignIn.as_view(), name="operator-sign-in"),
+    path("admin/login/", sign_in.SignIn.as_view(extra_context={"operator": True}), name="operator-sign-in"),
     path("admin/logout/", sign_in.sign_out, name="operator-sign-out"),
     path("admin/", admin.site.urls),
 ]

@@ -5,17 +5,16 @@ import uuid
 from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
-from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
+from tenants import links
 from tenants.access import admitted_members, digest_of
 from tenants.audit import Action, Via
 from tenants.backends import user_with_password
 from tenants.bulk import insert_copies
 from tenants.errors import NotFound, Refused
-from tenants.links import absolute_url
 from tenants.models import AuditEntry, Invitation, Membership, User
 from tenants.scope import locked_tenant
 
@@ -45,8 +44,7 @@ def invite_all(tenant_id: int, members: QuerySet[Membership]) -> list[tuple[str,
         invitation = Invitation(tenant_id=tenant_id, expires_at=now + LIFETIME)
         insert_copies(invitation, member=emails, digest=map(digest_of, keys))
         insert_copies(INVITED.entry(tenant_id), member=emails)
-    before, _key, after = absolute_url(reverse("invitation", args=["KEY"])).rpartition("KEY")
-    return [(email, before + key + after) for email, key in zip(emails.values(), keys, strict=True)]
+    return list(zip(emails.values(), links.holding(links.INVITATION, keys), strict=True))
 
 
 def without_link(valid_at: datetime) -> QuerySet[Membership]:
@@ -63,8 +61,11 @@ def withdraw(member: Membership, recorded_as: Action = WITHDRAWN) -> None:
 def withdraw_admins_link(member: Membership) -> None:
     """For a member who is about to work without joining. The admin who made the link could join as them, and read."""
     with locked_tenant(member.tenant_id):
-        made = AuditEntry.objects.filter(member=member, action=INVITED.code).order_by("pk")
-        if made.values_list("via", flat=True).last() == Via.PAGE:
+        if not Invitation.objects.filter(member=member).exists():
+            return
+        latest = AuditEntry.objects.filter(member=member).order_by("-at", "-pk").values_list("action", "via")
+        # Filtered here, or the database might read every member's invitations instead of this member's entries.
+        if next((via for action, via in latest if action == INVITED.code), None) == Via.PAGE:
             withdraw(member)
 
 

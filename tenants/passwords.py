@@ -10,15 +10,13 @@ from django.core.mail import send_mail
 from django.db import transaction
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
-from django.urls import reverse
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from tenants import audit
+from tenants import audit, links
 from tenants.entra.models import EntraAccount
 from tenants.errors import NotFound, Refused
-from tenants.links import absolute_url
 from tenants.models import ApiToken, Membership, User
 from tenants.scope import across_tenants
 from tenants.text import normal_email
@@ -70,7 +68,7 @@ def _fingerprint(user: User) -> str:
 
 def _link(user: User, issuer: str) -> str:
     secret = signing.dumps([user.pk, _fingerprint(user)], salt=f"password reset by {issuer}")
-    return absolute_url(reverse("reset-password", args=[secret]))
+    return links.holding(links.PASSWORD_RESET, [secret])[0]
 
 
 def reset_link(user: User) -> str:

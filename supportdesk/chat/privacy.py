@@ -44,6 +44,9 @@ def add_number(number: MaskedNumber) -> None:
     with locked_tenant(number.tenant_id):
         if MaskedNumber.objects.count() >= MOST_OWN_NUMBERS:
             raise ValidationError(_("The limit is %(most)d kinds. Remove one first.") % {"most": MOST_OWN_NUMBERS})
+        same_length = MaskedNumber.objects.filter(length=number.length).values_list("prefix", flat=True)
+        if compact(number.prefix).casefold() in {compact(prefix).casefold() for prefix in same_length}:
+            raise ValidationError(_("Such numbers are masked already."))
         number.save()
         NUMBER_ADDED.record(number.tenant_id, number, details={"prefix": number.prefix, "length": number.length})
 

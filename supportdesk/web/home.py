@@ -13,4 +13,6 @@ def home(request: HttpRequest) -> HttpResponse:
     members = list(memberships_of(request.user))
     if len(members) == 1:
         return redirect("workspace", members[0].tenant.slug)
+    if not members and request.user.is_staff:
+        return redirect("admin:index")
     return render(request, "account/home.html", {"members": members})

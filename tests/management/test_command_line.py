@@ -8,9 +8,8 @@ import pytest
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import CommandError, call_command, get_commands, load_command_class
 from django.db import OperationalError
-from django.urls import reverse
 
-from supportdesk.management import environment, link_routes
+from supportdesk.management import environment
 from supportdesk.management.data_folder import open_data_folder
 from supportdesk.management.main import main
 from supportdesk.operations.env_file import settings_in
@@ -92,11 +91,6 @@ def test_an_env_file_that_cannot_be_read_is_never_skipped(tmp_path, encoding, ca
     assert "s3cret" not in str(refusal.value)
 
 
-def test_the_links_that_commands_print_are_the_pages_own():
-    for route in link_routes.urlpatterns:
-        assert reverse(route.name, link_routes, ["key"]) == reverse(route.name, args=["key"])
-
-
 def test_an_operator_signs_in_with_the_email_that_they_typed(cast, monkeypatch):
     monkeypatch.setenv("DJANGO_SUPERUSER_PASSWORD", PASSWORD)
     said = io.StringIO()
@@ -132,3 +126,9 @@ def test_an_export_that_breaks_off_leaves_no_file_and_replaces_none(cast, tmp_pa
 def test_serve_listens_where_the_links_lead_unless_a_proxy_does(settings, public, port):
     settings.PUBLIC_URL = public
     assert load_command_class("supportdesk", "serve").create_parser("", "serve").parse_args([]).port == port
+
+
+def test_links_hold_the_servers_public_address_wherever_the_command_is_run(installation, foundry):
+    installation.set_up(foundry.endpoint)
+    installation.serve(SUPPORTDESK_PUBLIC_URL="https://desk.example")
+    assert installation.run("invite", "acme", "m0@acme.example").stdout.startswith("https://desk.example/invite/")

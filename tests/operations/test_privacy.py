@@ -46,6 +46,7 @@ def console(cast):
 def test_a_question_is_masked_before_it_is_stored_or_sent_and_its_member_is_told(desk, cast, foundry, console):
     assert "longer than that" in console("add-masked-number", label="loyalty", prefix="LY1234", length=4).text
     console("add-masked-number", label="loyalty", prefix="LY", length=8)
+    assert "masked already" in console("add-masked-number", label="again", prefix="ly-", length=8).text
     question = "4111 1111 1111 1111, ly 123 456, order 1042"
     turn = desk.socket(cast.agent).ask(question)
     safe = "[card ••••1111], [loyalty ••••], order 1042"

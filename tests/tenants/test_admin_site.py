@@ -157,3 +157,8 @@ def test_turns_are_filtered_by_status_among_the_latest(desk, cast, operator, mon
 
     assert askers() == [cast.admin, cast.agent]
     assert [askers(status__exact=each) for each in ("completed", "failed", "running")] == [[cast.admin], [], []]
+
+
+def test_an_operator_who_is_no_member_lands_on_the_admin_site(operator):
+    assert operator.get("/")["Location"] == "/admin/"
+    assert "invit" not in Client().get("/admin/login/").text

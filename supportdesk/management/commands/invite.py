@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from typing import Any
 
 from supportdesk.management.base import TENANT_HELP, DeskCommand, find_tenant
-from supportdesk.management.link_routes import only_link_routes
 from tenants.access import members_named
 from tenants.invitations import invite
 
@@ -16,5 +15,4 @@ class Command(DeskCommand):
 
     def handle(self, *args: Any, tenant: str, email: str, **options: Any) -> None:
         [member] = members_named(find_tenant(tenant), [email])
-        with only_link_routes():
-            self.say(invite(member))
+        self.say(invite(member))

@@ -4,7 +4,6 @@ from typing import Any
 from django.core.management import CommandError
 
 from supportdesk.management.base import DeskCommand, find_tenant
-from supportdesk.management.link_routes import only_link_routes
 from tenants.access import members_named
 from tenants.passwords import reset_link
 
@@ -20,5 +19,4 @@ class Command(DeskCommand):
         [member] = members_named(find_tenant(tenant), [email])
         if not member.user:
             raise CommandError(f"{member.email} has not joined yet. Use `supportdesk invite`.")
-        with only_link_routes():
-            self.say(reset_link(member.user))
+        self.say(reset_link(member.user))
