@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+import aiohttp
 import httpx2
 
 from supportdesk.foundry.errors import Fault, FoundryError
@@ -15,7 +16,7 @@ MAX_EVENT_BYTES = 16 * 2**20
 FULL_READ_BYTES = 16 * 2**10  # the most that the transport returns at once
 CLOSING_SECONDS = 0.5
 
-# Called after each read, with whether it emptied the buffer. It may return something to wait for before the next read.
+# Called after each read, with whether it emptied the buffer. Later events gather while its result is awaited.
 AfterRead = Callable[[bool], Awaitable[None] | None]
 
 
@@ -25,13 +26,12 @@ class Deadlines:
     silence: float = 120
 
 
-def _socket_under(body: Any) -> asyncio.Transport | None:
-    """None once the whole body has arrived. The SDK has no public way to it, and without it reading only costs more."""
+def _left_in_buffer(body: Any) -> bytes:
+    """Once a connection breaks, aiohttp raises before it hands over what had arrived, which may be the reply's end."""
     try:
-        socket: asyncio.Transport | None = body._stream._aiohttp_response.connection.transport
-    except AttributeError:
-        return None
-    return socket
+        return bytes(body._stream._aiohttp_response.content._read_nowait(-1))
+    except AttributeError:  # the SDK has no public way to it, and a later one may have another private way
+        return b""
 
 
 class _PacedBody(httpx2.AsyncByteStream):
@@ -40,22 +40,14 @@ class _PacedBody(httpx2.AsyncByteStream):
         self.after_read = after_read
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        async for chunk in self.body:
-            yield chunk
-            if pause := self.after_read(len(chunk) < FULL_READ_BYTES):
-                await self._leave_unread(pause)
-
-    async def _leave_unread(self, pause: Awaitable[None]) -> None:
-        """Events gather in the kernel meanwhile. Otherwise each would wake the loop, to be put in a buffer."""
-        socket = _socket_under(self.body)
-        if not socket or not socket.is_reading():
-            return await pause
-        socket.pause_reading()
         try:
-            await pause
-        finally:
-            if not socket.is_closing():
-                socket.resume_reading()
+            async for chunk in self.body:
+                yield chunk
+                if pause := self.after_read(len(chunk) < FULL_READ_BYTES):
+                    await pause
+        except (httpx2.TransportError, aiohttp.ClientError):
+            yield _left_in_buffer(self.body)
+            raise
 
     async def aclose(self) -> None:
         await self.body.aclose()

@@ -13,7 +13,8 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-HANG_UP = object()  # a step: drop the connection
+HANG_UP = object()  # a step: close the connection
+VANISH = object()  # likewise, without TLS's goodbye
 
 
 class Gate(threading.Event):
@@ -148,8 +149,8 @@ class ScriptedFoundry:
 
     async def _play(self, steps, call, request, stream):
         for step in steps:
-            if step is HANG_UP:
-                request.transport.close()
+            if step is HANG_UP or step is VANISH:
+                request.transport.close() if step is HANG_UP else request.transport.abort()
                 return
             if isinstance(step, Gate):
                 while not step.is_set():  # noqa: ASYNC110 (it is set from another thread)
