@@ -77,6 +77,7 @@ def _run_all(rig, figures, scratch):
     emulator.kill()
 
     run("migrate", note="with nothing to do")
+    run("createsuperuser", "--no-input", "--username", name, "--email", f"{name}@made-up.example")
     run("token", LARGEST, f"m2@{LARGEST}.example")
     run("invite", LARGEST, f"new@{LARGEST}.example")
     run("reset-link", LARGEST, f"m3@{LARGEST}.example")

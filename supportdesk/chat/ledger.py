@@ -48,7 +48,8 @@ def store(member: Membership, conversation: int | None, question: Asked, server:
 
 def _insert(member: Membership, conversation: int | None, question: Asked, now: datetime) -> TurnState:
     tenant, replaces = member.tenant_id, question.replaces
-    values = _worded(member, question) | {"member": member.pk, "now": now, "client_id": question.client_id}
+    values = _worded(member, question)
+    values |= {"member": member.pk, "now": now, "client_id": question.client_id}
     if conversation is None:
         conversation = sql.run(sql.NEW_CONVERSATION, tenant, **values)[0].id
     elif conversation <= limits.LARGEST_ID and (

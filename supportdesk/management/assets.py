@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
+from typing import cast
 
 import django
 from asgiref.sync import async_to_sync, sync_to_async
@@ -32,8 +33,8 @@ def serve_assets(get_response: Handler) -> Handler:
     """
     from servestatic.middleware import ServeStaticMiddleware  # the settings import this module
 
-    serve = async_to_sync(_Compressed(ServeStaticMiddleware(sync_to_async(get_response))))
-    return lambda request: serve(request) if is_asset(request.path) else get_response(request)
+    serve = _Compressed(async_to_sync(ServeStaticMiddleware(sync_to_async(get_response))))
+    return lambda request: cast(Handler, serve if is_asset(request.path) else get_response)(request)
 
 
 class _Compressed(GZipMiddleware):

@@ -41,19 +41,19 @@ class Line:
             await self._places.acquire()
         finally:
             self.length -= 1
+        has_place = True
 
         def leave() -> None:
-            nonlocal holding
-            if holding:
-                holding.cancel()
-                holding = None
+            nonlocal has_place
+            if has_place:
+                has_place = False
                 self._places.release()
 
         def leave_and_send(message: Any) -> Any:
             leave()
             return send(message)
 
-        holding: asyncio.TimerHandle | None = asyncio.get_running_loop().call_later(HOLD_SECONDS, leave)
+        asyncio.get_running_loop().call_later(HOLD_SECONDS, leave)
         try:
             await application(scope, receive, leave_and_send)
         finally:
