@@ -6,7 +6,9 @@ class TenantsConfig(AppConfig):
     name = "tenants"
 
     def ready(self) -> None:
-        from tenants import guards
+        from tenants import guards, numbering
 
         pre_migrate.connect(guards.remove_before_migrating, sender=self)
         post_migrate.connect(guards.install_after_migrating, sender=self)
+        pre_migrate.connect(numbering.note_before_migrating, sender=self)
+        post_migrate.connect(numbering.restore_after_migrating, sender=self)
