@@ -11,11 +11,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from tenants import audit, throttle
-from tenants.access import ENTRA_SESSION_KEY, ENTRA_SIGN_IN, Proof, digest_of, doors, memberships_of
+from tenants.access import ENTRA_SESSION_KEY, ENTRA_SIGN_IN, Proof, admitted_members, digest_of, doors, memberships_of
 from tenants.backends import BY_ENTRA, BY_PASSWORD
 from tenants.entra.models import EntraAccount, EntraSession
 from tenants.entra.provider import Person
-from tenants.models import User
+from tenants.models import Membership, User
 
 SIGNED_IN = audit.Action("session.signed_in", gettext_noop("Signed in"))
 SIGNED_IN_BY_ENTRA = audit.Action(ENTRA_SIGN_IN, gettext_noop("Signed in with Microsoft"))
@@ -50,6 +50,13 @@ def _start(request: HttpRequest, user: User, backend: str) -> None:
     auth.login(request, user, backend)
     if not continues:
         request.session.set_expiry(timezone.now() + timedelta(seconds=settings.SESSION_COOKIE_AGE))
+
+
+def extend_to(request: HttpRequest, member: Membership) -> None:
+    """A signed-in user has just become this member. API tokens count their days from the entry that this makes."""
+    proof = Proof.of(request.session)
+    if any(door.opens_by_entra(proof) for door in doors(admitted_members().filter(pk=member.pk))):
+        SIGNED_IN_BY_ENTRA.record(member.tenant_id, actor=member, member=member)
 
 
 def keep_after_password_change(request: HttpRequest, user: User) -> None:

@@ -14,7 +14,7 @@ from supportdesk.web.entra.flow import begin_trip
 from supportdesk.web.entra.handover import hand_over
 from supportdesk.web.errors import error_page
 from supportdesk.web.sessions import start_session
-from tenants import invitations, throttle
+from tenants import invitations, sessions, throttle
 from tenants.access import Proof
 from tenants.entra.models import EntraAccount, Requirement, TrustedDirectory
 from tenants.errors import NotFound, Refused
@@ -60,7 +60,8 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
         if isinstance(request.user, User):
             # Only the account that the page named. Someone else may have signed in since it was shown.
             if ways["by_this_account"] and request.POST.get("account") == str(request.user.pk):
-                return redirect("workspace", invitations.claim(secret, request.user).tenant.slug)
+                sessions.extend_to(request, member := invitations.claim(secret, request.user))
+                return redirect("workspace", member.tenant.slug)
         elif ways["by_password"] and form.is_valid():
             member = _join_with_password(request, secret, invited, form.cleaned_data["password"])
             return redirect("workspace", member.tenant.slug)

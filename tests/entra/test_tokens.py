@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import pytest
 from django.test import Client
@@ -9,11 +10,12 @@ from django.utils import timezone
 
 from tenants import access
 from tenants.entra import accounts
-from tenants.entra.configuration import distrust_directory, save_mapping
+from tenants.entra.configuration import distrust_directory, save_mapping, trust_directory
 from tenants.entra.models import EntraAccount, Mapping, Requirement, TrustedDirectory
+from tenants.invitations import invite
 from tenants.models import Membership
 from tests.support.cast import PASSWORD, add_member, rows
-from tests.support.identity_provider import person
+from tests.support.identity_provider import DIRECTORY, person
 from tests.support.services import eventually
 
 GROUP = "cccccccc-0000-4000-8000-000000000001"
@@ -63,6 +65,14 @@ def test_tokens_pause_a_week_after_the_last_microsoft_sign_in(ana, days_pass, dj
     days_pass(7.1)
     refused = Client().get("/api/v1/conversations", headers={"Authorization": f"Bearer {ana.token}"})
     assert (refused.status_code, "sign in with Microsoft" in refused.text) == (401, True)
+
+
+def test_a_token_works_in_a_tenant_that_was_joined_without_signing_in_again(ana, cast):
+    trust_directory(cast.zeta.pk, DIRECTORY)
+    Requirement.objects.create(tenant=cast.zeta)
+    newcomer, account = add_member(cast.zeta, "ana", claimed=False), ana.client.session["_auth_user_id"]
+    assert ana.client.post(urlsplit(invite(newcomer)).path, {"account": account}).status_code == 302
+    assert status(access.issue_token(newcomer)) == 200
 
 
 def test_requiring_entra_pauses_a_token_and_closes_its_socket_until_its_member_signs_in(desk, cast, microsoft):
