@@ -75,8 +75,11 @@ def set_resolved(review: Review, *, resolved: bool) -> TurnState:
         if not Review.objects.filter(pk=review.pk).update(resolved_at=now if resolved else None):
             raise NotFound
         Turn.objects.filter(pk=review.turn_id).update(review_state=RESOLVED if resolved else OPEN)
-        news = Conversation.News.RESOLVED if resolved else ""
-        Conversation.objects.filter(turns=review.turn_id).update(news=news)
+        conversation = Conversation.objects.filter(turns=review.turn_id)
+        if resolved:
+            conversation.update(news=Conversation.News.RESOLVED)
+        elif not Turn.objects.filter(conversation__in=conversation, review_state=RESOLVED).exists():
+            conversation.filter(news=Conversation.News.RESOLVED).update(news="")
         (REVIEWED if resolved else REOPENED).record(review.tenant_id, review.pk)
         return TurnState.of(Turn.objects.get(pk=review.turn_id))
 

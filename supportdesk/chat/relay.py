@@ -81,7 +81,10 @@ class Relay:
             async with asyncio.timeout(SILENCE_SECONDS):
                 message = await self._layer.receive(self._channel)
             if message["from"] != self._server:
-                self._receive(message)
+                try:
+                    self._receive(message)
+                except Exception:  # or it would pass for trouble with Redis
+                    log.exception("relayed message failed")
 
     async def _ping(self) -> None:
         while True:

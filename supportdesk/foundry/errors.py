@@ -6,7 +6,7 @@ from typing import Any
 
 
 class Fault(StrEnum):
-    # The turn did not start, so it is safe to try again.
+    # As a refusal, these mean that the turn did not start. `may_retry` tells that from one in mid-stream.
     UNREACHABLE = "unreachable"
     NOT_READY = "session_not_ready"
     DEPLOYING = "deploying"

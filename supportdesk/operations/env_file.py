@@ -7,7 +7,7 @@ from pathlib import Path
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
-SETTING = re.compile(r"""(?:export\s+)?(\w+)\s*=\s*('.*'|".*"|.*?)\s*(?:(?<=\s)#.*)?""", re.ASCII)
+SETTING = re.compile(r"""(?:export\s+)?(\w+)\s*=\s*('.*?'|".*?"|.*?)\s*(?:(?<=\s)#.*)?""", re.ASCII)
 
 
 def text_of(path: Path) -> str:

@@ -110,6 +110,10 @@ def test_a_hand_over_and_a_resolved_review_are_news_until_their_member_has_seen_
     for button, expected in (("resolve", ["resolved"]), ("reopen", []), ("resolve", ["resolved"])):
         admin.post(page("review", rows(Review).get().pk), {button: ""})
         assert news(api) == expected
+    api.post(f"/turns/{ana.ask('And paddles?', turn['conversation'])['id']}/review")
+    for button in ("resolve", "reopen"):
+        admin.post(page("review", rows(Review).last().pk), {button: ""})
+    assert news(api) == ["resolved"]  # the first still is
     path = f"/conversations/{turn['conversation']}"
     assert api.patch(path, json={"title": "Kayaks"}).json()["news"] == "resolved"
     assert api.patch(path, json={"seen": True}).json()["news"] is None

@@ -80,6 +80,8 @@ def test_an_env_file_as_people_write_it_means_what_it_says(tmp_path):
     lines = ["A = one  # why", "  # note", " export B='x # y' # it's", "C=p#q ", "D= # later", 'E="two words"', " "]
     (path := tmp_path / ".env").write_text("\r\n".join(lines), encoding="utf-8-sig")
     assert settings_in(path) == {"A": "one", "B": "x # y", "C": "p#q", "D": "", "E": "two words"}
+    path.write_text('A="new" # was "old"')
+    assert settings_in(path) == {"A": "new"}
     assert with_settings("\nA = one\n", {"A": "two"}) == "\nA=two\n"
 
 
