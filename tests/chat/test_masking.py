@@ -140,3 +140,80 @@ def test_a_pasted_email_or_table_hides_nothing_from_the_mask(text, safe):
 )
 def test_a_list_of_short_numbers_and_talk_of_passwords_stay(text):
     assert mask(text).text == text
+
+
+@pytest.mark.parametrize(
+    ("form", "secret"),
+    [
+        ("Password:\u00a0{}", "hunter22"),
+        ("Password\u202f:\u200b {}", "hunter22"),
+        ("Password:     {}\nUser:         ana", "hunter22"),
+        ("Password      : {}", "hunter22"),
+        ("> Password:\r\n>     {}", "hunter22"),
+        ("**Password:** {}", "hunter22"),
+        ("**Password**: {}", "hunter22"),
+        ("__Password:__ {}", "hunter22"),
+        ("Password: {}", "*Sunshine"),
+        ("Password: {} Is it right?", "Sunshine!"),
+        ("my password is: {}", "Sunshine!"),
+        ("password = {}", "Sunshine#"),
+        ("Password: {}.", "O'Brien123"),
+        ("my password is {}, I think", "O'Brien123"),
+        ('{{"password":"{}","user":"ana"}}', "O'Brien123"),
+        ("SECRET_KEY={}\nDEBUG=1", "madeupletters"),
+        ("SECRET_KEY = '{}'", "made-up-(letters)"),
+        ("AWS_SECRET_ACCESS_KEY={}", "madeUp/madeUp+madeUp"),
+        ("aws_secret_access_key = {}", "madeUp/K7madeUp"),
+        ("export DB_PASS={}", "sunshine"),
+        ("CVV number: {}", "123"),
+        ("CVV code is {}.", "123"),
+        ("**CVC:**      {}", "1234"),
+        ("PIN: {}", "4821"),
+        ("PIN {}", "4821"),
+        ("my pin is {}, thanks", "4821"),
+        ("card_pin={}", "4821"),
+        ("Pin number\u00a0{}", "482100"),
+    ],
+)
+def test_a_labelled_secret_goes_however_it_is_laid_out(form, secret):
+    safe = form.format("[secret ••••]")
+    assert mask(form.format(secret)).text == safe
+    assert mask(safe) == (safe, ())
+
+
+BEGIN, END = (f"-----{word} PRIVATE KEY-----" for word in ("BEGIN", "END"))
+KEY_LINE = "madeUp0+" * 8
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The password is incorrect!",
+        "The password is *wrong*",
+        "Password: doesn't work. Password: Invalid!",
+        "**Password:** forgotten, so **Password:** change it",
+        "The secret key is missing and SECRET_KEY is required. primary_key=12345678",
+        "Pin 2027 to the top. The spin is 4821. The PIN is 4 digits. The pin was 2027-01-02's.",
+        "The CVV code is wrong on order 1234",
+        f"My file starts with {BEGIN} and is refused. Why?",
+        f"It has {BEGIN}\nat the top and {END} at the bottom.",
+    ],
+)
+def test_talk_of_secrets_stays(text):
+    assert mask(text) == (text, ())
+
+
+@pytest.mark.parametrize(
+    ("form", "key"),
+    [
+        ("{}\nThanks\nWhy is it refused?", f"{BEGIN}\n{KEY_LINE}\n{KEY_LINE}\nab0=="),
+        ("{} is refused. Why?", f"{BEGIN} {KEY_LINE} madeUp"),
+        ("> {}\n\nWhy?", f"{BEGIN}\n> {KEY_LINE}\n> {KEY_LINE}"),
+        ('"{}" Why?', rf"{BEGIN}\n{KEY_LINE}\n{KEY_LINE}"),
+        ("{} Why?", f"{BEGIN}\nProc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00\n\n{KEY_LINE}\nabc\n{END}"),
+        (f"Is {BEGIN} right? Here: {{}} Why?", f"{BEGIN}\n{KEY_LINE}\n{END}"),
+        (f"log: {BEGIN}\nlog: {{}} Why?", f"{KEY_LINE}\nlog: abc\nlog: {END}"),
+    ],
+)
+def test_only_the_key_goes_after_a_begin_line(form, key):
+    assert mask(form.format(key)).text == form.format("[secret ••••]")

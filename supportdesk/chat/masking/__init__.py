@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from supportdesk.chat.masking import cards, credentials, ibans
+from supportdesk.chat.masking import cards, credentials, ibans, private_keys
 from supportdesk.chat.masking.spans import Span
 
 Finder = Callable[[str], Iterable[Span]]
 
 # IBANs come before cards, because part of one can pass for a card number.
-BUILT_IN: tuple[Finder, ...] = (credentials.find, ibans.find, cards.find)
+BUILT_IN: tuple[Finder, ...] = (private_keys.find, credentials.find, ibans.find, cards.find)
 
 
 class Masked(NamedTuple):
