@@ -5,8 +5,8 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
-from typing import IO
+from itertools import chain, islice, tee
+from typing import IO, NamedTuple
 
 from bs4 import UnicodeDammit
 
@@ -22,6 +22,9 @@ _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 def gettext_noop(message: str) -> str:
     """Marks a message for the catalogue. Whoever shows it translates it."""
     return message
+
+
+_BADLY_QUOTED = gettext_noop("A quoted cell is not closed, or has text after its closing quote.")
 
 
 class SpreadsheetError(ValueError):
@@ -47,6 +50,16 @@ def quoted(cell: str) -> str:
     return repr(cell if len(cell) <= 40 else cell[:40] + "…")
 
 
+class _Record(NamedTuple):
+    """A row that may be the header. It has several lines if a quoted cell holds a line break."""
+
+    first_line: int
+    last_line: int
+    delimiter: str
+    cells: list[str]
+    closed: bool = True
+
+
 class Sheet:
     """The rows below a file's header, read once and as they are needed. It raises `SpreadsheetError`.
 
@@ -70,7 +83,8 @@ class Sheet:
         file.seek(0)
         self._most_rows = most_rows
         self._lines = _lines(file)
-        self._header_line, self.delimiter, self._header = self._find_header(columns, set(columns) - set(optional))
+        header = self._find_header(columns, set(columns) - set(optional))
+        self._header_end, self.delimiter, self._header = header.last_line, header.delimiter, header.cells
         self._positions = _positions(self._header, columns)
         self.present = {name for name, at in zip(columns, self._positions, strict=True) if at is not None}
         self.ignored = [
@@ -80,40 +94,40 @@ class Sheet:
         for at in self._positions:
             if at is not None and headings.count(headings[at]) > 1:
                 problem = gettext_noop("Two columns are named %(name)s. Keep one.")
-                raise SpreadsheetError(problem, self._header_line, name=quoted(self._header[at]))
+                raise SpreadsheetError(problem, header.first_line, name=quoted(self._header[at]))
 
-    def _find_header(self, columns: Mapping[str, Sequence[str]], required: set[str]) -> tuple[int, str, list[str]]:
-        delimiters, candidates = DELIMITERS, []
-        above = list(islice(self._lines, LINES_ABOVE_HEADER + 1))
-        for number, line in enumerate(above, 1):
-            if declared := _DECLARED_DELIMITER.match(line):
-                delimiters = declared[1] + DELIMITERS
-            for delimiter in delimiters:
-                cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-                found = {name for name, at in zip(columns, _positions(cells, columns), strict=True) if at is not None}
-                candidates.append((not required - found, len(found), -number, len(cells), delimiter, cells, found))
-        if not any(line.strip() for line in above):
+    def _find_header(self, columns: Mapping[str, Sequence[str]], required: set[str]) -> _Record:
+        self._lines, ahead = tee(self._lines)
+        candidates = []
+        for record in _first_records(ahead):
+            places = zip(columns, _positions(record.cells, columns), strict=True)
+            found = {name for name, at in places if at is not None}
+            rank = (required <= found, len(found), record.closed, -record.first_line, len(record.cells))
+            candidates.append((rank, record, found))
+        if not candidates:
             raise SpreadsheetError(gettext_noop("The file is empty."))
-        # The line that names most columns, because a title such as "Email" can pass for a header too.
-        complete, _, negated_number, _, delimiter, cells, found = max(candidates, key=lambda each: each[:4])
+        # The row that names most columns, because a title such as "Email" can pass for a header too.
+        _, header, found = max(candidates, key=lambda each: each[0])
         missing = ", ".join(name for name in columns if name in required - found)
         if not found:
             problem = gettext_noop("No header was found. Begin the table with a row that names its columns: %(names)s.")
             raise SpreadsheetError(problem, names=missing)
-        if not complete:
+        if not header.closed:
+            raise SpreadsheetError(_BADLY_QUOTED, header.first_line)
+        if missing:
             problem = gettext_noop("The header has no column for: %(names)s.")
-            raise SpreadsheetError(problem, -negated_number, names=missing)
-        self._lines = chain(above[-negated_number:], self._lines)
-        return -negated_number, delimiter, cells
+            raise SpreadsheetError(problem, header.first_line, names=missing)
+        self._lines = islice(self._lines, header.last_line, None)
+        return header
 
     def __iter__(self) -> Iterator[tuple[int, list[str]]]:
         reader = csv.reader(self._lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)
         width = max(at for at, cell in enumerate(self._header, 1) if cell.strip())
         positions = [width if at is None else at for at in self._positions]
-        next_line, count = self._header_line + 1, 0
+        next_line, count = self._header_end + 1, 0
         try:
             for cells in reader:
-                line, next_line = next_line, self._header_line + reader.line_num + 1
+                line, next_line = next_line, self._header_end + reader.line_num + 1
                 if cells == self._header or not "".join(cells).strip():
                     continue
                 if len(cells) > width and "".join(cells[width:]).strip():
@@ -128,8 +142,41 @@ class Sheet:
                 cells += [""] * (width + 1 - len(cells))
                 yield line, [_unguarded(cells[at]) if "'" in cells[at] else cells[at].strip() for at in positions]
         except csv.Error:
-            problem = gettext_noop("A quoted cell is not closed, or has text after its closing quote.")
-            raise SpreadsheetError(problem, next_line) from None
+            raise SpreadsheetError(_BADLY_QUOTED, next_line) from None
+
+
+def _first_records(lines: Iterator[str]) -> Iterator[_Record]:
+    """Each row at the top of a file, as each delimiter would split it."""
+    delimiters, number = DELIMITERS, 1
+    while number <= LINES_ABOVE_HEADER + 1 and (line := next(lines, "")):
+        if declared := _DECLARED_DELIMITER.match(line):
+            delimiters = declared[1] + DELIMITERS
+        last_line = number
+        for delimiter in delimiters if line.strip() else "":
+            lines, ahead = tee(lines)
+            yield (record := _record(number, line, ahead, delimiter))
+            last_line = max(last_line, record.last_line)
+        lines = islice(lines, last_line - number, None)  # a line inside a quoted cell begins no row
+        number = last_line + 1
+
+
+def _record(number: int, line: str, following: Iterator[str], delimiter: str) -> _Record:
+    def lines() -> Iterator[str]:
+        yield line
+        length = len(line)
+        for more in following:
+            if (length := length + len(more)) > LONGEST_LINE:
+                return
+            yield more
+
+    # Strict, or a stray quote would swallow the rows below it.
+    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        cells = next(reader)
+    except csv.Error:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        return _Record(number, number, delimiter, cells, closed=not cells[-1].endswith(("\r", "\n")))
+    return _Record(number, number + reader.line_num - 1, delimiter, cells)
 
 
 def _lines(file: IO[bytes]) -> Iterator[str]:

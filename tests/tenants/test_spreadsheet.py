@@ -53,6 +53,21 @@ def test_a_missing_optional_column_can_be_told_from_an_empty_one():
     assert sheet("email,team\na@x.example,\n").present == {"email", "team"}
 
 
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize(
+    ("top", "row"),
+    [
+        ('Email,"Start\ndate",Team', "a,1,b"),
+        ('Email,Team,"Start\r\ndate"', "a,b,1"),
+        ('"Former\nteam","E-\nmail",Team', "1,a,b"),
+        ('"Staff by\nEmail,Team\n2027"\n\nEmail,Team', "a,b"),
+        pytest.param("Email,Team" + ',"Day\noff"' * 60, "a,b", id="many"),
+    ],
+)
+def test_a_heading_or_title_may_hold_line_breaks(top, row, delimiter):
+    assert list(sheet(f"{top}\r\n{row}\r\n".replace(",", delimiter))) == [(top.count("\n") + 2, ["a", "b"])]
+
+
 def test_rows_carry_the_line_on_which_they_begin():
     content = 'Staff\n\nemail,team\na,"two\nlines"\n\n' + "b,\n" * 60
     assert [line for line, _ in sheet(content)] == [4, *range(7, 67)]
@@ -67,6 +82,8 @@ def test_rows_carry_the_line_on_which_they_begin():
         ("email,Email\n", "Line 1: Two columns are named"),
         ("email,team\na,Sales, North\n", "Line 2: The row has more cells than the header."),
         ('email,team\na,b\nc,"Sales\nd,e\n', "Line 3: A quoted cell is not closed"),
+        ('email,"team\na,b\nc,"d"\n', "Line 1: A quoted cell is not closed"),
+        ('Staff\nteam;"Manager\nemail"\n', "Line 2: The header has no column for: email."),
         (b"PK\x03\x04\x14\x00\x06\x00", 'This is not a CSV file. In Excel, save it as "CSV UTF-8".'),
         pytest.param("email\n" + "a" * 200_000, "Line 2: The line is longer than", id="long line"),
         pytest.param("email\n" + "a\n" * 101, "more than 100 rows", id="many rows"),
