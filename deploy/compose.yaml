@@ -41,6 +41,13 @@ services:
   proxy:
     <<: *service
     image: caddy:2.11-alpine
+    # The desk takes its address with a closing slash too, which to Caddy would mean "only the path /".
+    command:
+      - sh
+      - -c
+      - |
+        export SUPPORTDESK_PUBLIC_URL="$$(echo "$$SUPPORTDESK_PUBLIC_URL" | sed 's,/*$$,,')"
+        exec caddy run --config /etc/caddy/Caddyfile
     environment:
       SUPPORTDESK_PUBLIC_URL: ${SUPPORTDESK_PUBLIC_URL:?set it in deploy/.env, like https://desk.example.com}
     ports: ["80:80", "443:443", "443:443/udp"]

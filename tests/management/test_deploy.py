@@ -1,6 +1,7 @@
 """What can be checked of deploy/ without Docker or Azure."""
 
 import json
+import os
 import re
 import shutil
 import ssl
@@ -79,11 +80,30 @@ def test_the_agent_imports_with_only_its_own_requirements_and_the_lock_pins_them
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env={}, check=True)
 
 
+def proxy_config(folder, public_url):
+    """What Caddy makes of the shipped Caddyfile under the command that Compose gives it."""
+    *shell, script = SERVICES["proxy"]["command"]
+    script = script.replace("$$", "$").replace("caddy run --config /etc/caddy/", "caddy adapt --config ")
+    assert "caddy adapt" in script
+    env = {"HOME": str(folder), "PATH": os.environ["PATH"], "SUPPORTDESK_PUBLIC_URL": public_url}
+    return subprocess.check_output([*shell, script], cwd=DEPLOY, env=env, text=True)
+
+
+@pytest.mark.skipif(not shutil.which("caddy"), reason="Caddy is not installed")
+@pytest.mark.parametrize(
+    "url", ["https://desk.example.com/", "HTTPS://Desk.Example.com:443//", "https://desk.example.com"]
+)
+def test_the_proxy_serves_every_path_however_the_address_is_written(tmp_path, url):
+    (site,) = json.loads(proxy_config(tmp_path, url).lower())["apps"]["http"]["servers"].values()
+    assert site["listen"] == [":443"]
+    assert [route["match"] for route in site["routes"]] == [[{"host": ["desk.example.com"]}]]
+
+
 def start_proxy(installation, port, servers):
     """Caddy with the shipped Caddyfile, confined to loopback. For localhost it signs its own certificate."""
-    env = {"HOME": str(installation.folder), "SUPPORTDESK_PUBLIC_URL": f"https://localhost:{port}"}
+    env = {"HOME": str(installation.folder)}
     caddy = shutil.which("caddy")
-    text = subprocess.check_output([caddy, "adapt", "--config", DEPLOY / "Caddyfile"], env=env, text=True)
+    text = proxy_config(installation.folder, f"https://localhost:{port}/")
     for number, server in enumerate(servers, 1):
         text = text.replace(f"desk-{number}:8000", f"127.0.0.1:{server.port}")
     config = json.loads(text)
