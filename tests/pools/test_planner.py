@@ -106,30 +106,30 @@ def test_the_search_finds_what_trying_every_size_finds(monday):
         assert row.outcome == replay(monday, row.limits)
         assert row.outcome.meets_target == bool(on_target)
         assert not on_target or row.outcome.session_hours == min(on_target)
-    assert found.recommended.strategy == "elastic"
+    assert found.best.limits.strategy == "elastic"
 
 
 def test_an_assistant_that_keeps_data_is_never_told_to_move_its_members(monday):
     found = compare(monday, Limits("elastic", turns_per_session=4), stateless=False)
-    assert STRATEGIES[found.recommended.strategy].sticky
+    assert STRATEGIES[found.best.limits.strategy].sticky
     assert not any(row.needs_stateless for row in found.rows)
 
 
 def test_a_setting_that_cannot_be_bettered_is_kept(monday):
-    assert compare(monday, current := Limits("sticky-fill"), stateless=True).recommended == current
+    assert compare(monday, current := Limits("sticky-fill"), stateless=True).best.limits == current
 
 
 @pytest.mark.parametrize("cap", [0, 1])
 def test_nothing_is_recommended_beyond_the_cap(monday, cap):
     found = compare(monday, Limits("elastic", turns_per_session=2), stateless=True, session_cap=cap)
     assert found.current.outcome.meets_target
-    assert found.recommended is None
+    assert found.best is None
     assert all(row.limits.max_sessions <= cap for row in found.rows)
 
 
 @pytest.mark.parametrize("turns", [[], [(3600 * hour, "a", 5) for hour in range(200)]])
 def test_nothing_is_recommended_without_turns_or_when_every_turn_meets_a_cold_start(turns):
-    assert compare(turns, Limits(), stateless=True).recommended is None
+    assert compare(turns, Limits(), stateless=True).best is None
 
 
 @pytest.mark.parametrize(("members", "sessions"), [(0, 1), (64, 1), (65, 2), (500, 8), (10**6, 2000)])

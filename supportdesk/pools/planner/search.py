@@ -32,10 +32,6 @@ class Comparison:
     best: Row | None  # the current setting, unless another on target is cheaper; None if none is on target
     best_sticky: Row | None  # the same among the strategies that suit any assistant
 
-    @property
-    def recommended(self) -> Limits | None:
-        return self.best.limits if self.best else None
-
 
 def limits_for_head_count(members: int) -> Limits:
     """A first size for a pool with no history. The spare sessions cost nothing until members need them."""
