@@ -9,11 +9,15 @@ import Stemmer
 from bm25s.stopwords import STOPWORDS_EN_PLUS, STOPWORDS_SPANISH
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_WORD = re.compile(r"[^\W_]{2,40}")
+_WORD = re.compile(r"[^\W_]{1,40}")
+# Unfolded, these would join the word before them: trade marks, footnote marks (but not the 2 of m²) and fractions.
+_SIGNS = re.compile(r"[™℠ⓇⒸ🅪🅫🅬⁰¹²³⁴-⁹](?<!\bm[²³])(?<!\b[ckm]m[²³])(?<!\bft[²³]) ?")
+_FRACTIONS = re.compile("[¼-¾⅐-⅞]")
 
 
 def fold(text: str) -> str:
-    return _ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    apart = _FRACTIONS.sub(r" \g<0>", _SIGNS.sub(" ", text))
+    return _ACCENTS.sub("", unicodedata.normalize("NFKD", apart).casefold())
 
 
 def words_of(text: str) -> list[str]:
