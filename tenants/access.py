@@ -13,7 +13,9 @@ from django.db.models import BigIntegerField, BooleanField, QuerySet
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
+from tenants.audit import Action
 from tenants.backends import BY_PASSWORD
 from tenants.errors import NotFound, Refused
 from tenants.models import ApiToken, Membership, Tenant, User
@@ -21,7 +23,7 @@ from tenants.scope import across_tenants, tenant_scope
 from tenants.text import normal_email, storable
 
 ENTRA_SESSION_KEY = "entra"
-ENTRA_SIGN_IN = "session.signed_in_entra"  # its code in the audit log
+SIGNED_IN_BY_ENTRA = Action("session.signed_in_entra", gettext_noop("Signed in with Microsoft"))
 ENTRA_TOKEN_DAYS = 7
 
 
@@ -125,7 +127,7 @@ def token_holders() -> QuerySet[Membership]:
     Only a sign-in shows that Entra still admits someone. So if Entra is their one way in, tokens need a recent one.
     """
     since = connection.ops.adapt_datetimefield_value(timezone.now() - timedelta(days=ENTRA_TOKEN_DAYS))
-    return admitted_members().filter(RawSQL(_TOKENS_WORK, [since, ENTRA_SIGN_IN], BooleanField()))
+    return admitted_members().filter(RawSQL(_TOKENS_WORK, [since, SIGNED_IN_BY_ENTRA.code], BooleanField()))
 
 
 def member_for_token(token: str) -> Membership | None:

@@ -11,14 +11,21 @@ from django.utils import timezone
 from django.utils.translation import gettext_noop
 
 from tenants import audit, throttle
-from tenants.access import ENTRA_SESSION_KEY, ENTRA_SIGN_IN, Proof, admitted_members, digest_of, doors, memberships_of
+from tenants.access import (
+    ENTRA_SESSION_KEY,
+    SIGNED_IN_BY_ENTRA,
+    Proof,
+    admitted_members,
+    digest_of,
+    doors,
+    memberships_of,
+)
 from tenants.backends import BY_ENTRA, BY_PASSWORD
 from tenants.entra.models import EntraAccount, EntraSession
 from tenants.entra.provider import Person
 from tenants.models import Membership, User
 
 SIGNED_IN = audit.Action("session.signed_in", gettext_noop("Signed in"))
-SIGNED_IN_BY_ENTRA = audit.Action(ENTRA_SIGN_IN, gettext_noop("Signed in with Microsoft"))
 SIGNED_OUT = audit.Action("session.signed_out", gettext_noop("Signed out"))
 
 

@@ -1,7 +1,6 @@
 """Full-text search of one member's conversations. It reads only that member's words, on either database."""
 
 import re
-import unicodedata
 
 import Stemmer
 from django.db.models import OuterRef, Q, Subquery, Value
@@ -10,10 +9,10 @@ from django.db.models.lookups import GreaterThan
 
 from supportdesk.chat import limits
 from supportdesk.chat.models import Conversation, SearchWords
+from supportdesk.knowledge.words import fold
 from tenants.text import storable
 
 WORD = re.compile(r"[^\W_]+")
-ACCENTS = re.compile("[\u0300-\u036f]")
 UNSPACED_SCRIPTS = re.compile("[\u0e00-\u0eff\u1100-\u11ff\u2e80-\u9fff]")
 SHORTEST_STEM = 4
 
@@ -22,12 +21,8 @@ def normal_query(query: str) -> str:
     return storable(query[: limits.SEARCH_CHARACTERS]).strip()
 
 
-def folded(text: str) -> str:
-    return ACCENTS.sub("", unicodedata.normalize("NFKD", text.casefold()))
-
-
 def _words(text: str) -> list[str]:
-    return list(dict.fromkeys(WORD.findall(folded(text))))
+    return list(dict.fromkeys(WORD.findall(fold(text))))
 
 
 def words_of(text: str) -> str:

@@ -15,6 +15,7 @@ from django.db.models.functions import Concat, Substr
 from supportdesk.chat import limits, search
 from supportdesk.chat.models import Conversation, Turn
 from supportdesk.chat.state import Json
+from supportdesk.knowledge.words import fold
 from tenants.models import Membership
 from tenants.scope import tenant_scope
 
@@ -31,16 +32,16 @@ def _spellings() -> dict[str, str]:
     """For each folded letter, the letters that fold to it."""
     spellings: dict[str, str] = defaultdict(str)
     for letter in filter(str.isalnum, map(chr, ALPHABETS)):
-        spellings[search.folded(letter)] += letter
+        spellings[fold(letter)] += letter
     return dict(spellings)
 
 
 def _pattern(word: str) -> str:
     """Finds what `search.matching` does: the word's beginning, in any case and with any accents."""
-    if search.UNSPACED_SCRIPTS.search(folded := search.folded(word)):
+    if search.UNSPACED_SCRIPTS.search(folded := fold(word)):
         return word  # only letters and digits, so there is nothing to escape
     letters = word[: min(len(search.beginning(folded)), LONGEST_WORD)]
-    first, *rest = (f"[{each}{_spellings().get(search.folded(each), '')}]" for each in letters)
+    first, *rest = (f"[{each}{_spellings().get(fold(each), '')}]" for each in letters)
     # Looking behind only after the first letter lets the engine skip ahead to that letter.
     return f"{first}(?<!{IN_A_WORD}.)" + "".join(f"[\u0300-\u036f]*{each}" for each in rest)
 
@@ -65,7 +66,7 @@ def _around(pattern: str, text: str) -> Json | None:
 def for_results(member: Membership, results: list[Conversation], query: str) -> dict[int, Json | None]:
     """By conversation, the first place of the longest word that its title and ticket do not already show."""
     words = search.WORD.findall(unicodedata.normalize("NFC", search.normal_query(query)))[: limits.SEARCH_WORDS]
-    patterns = [_pattern(word) for word in sorted(words, key=len, reverse=True) if search.folded(word)]
+    patterns = [_pattern(word) for word in sorted(words, key=len, reverse=True) if fold(word)]
     snippets, sought = {}, {}
     for each in results:
         if not (pattern := next((p for p in patterns if not re.search(p, f"{each.title} {each.ticket}")), None)):

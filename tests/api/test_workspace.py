@@ -53,12 +53,12 @@ def test_a_deep_link_opens_each_members_own_conversation_for_a_ticket(cast, api)
 
 
 def test_search_finds_ones_own_words_in_any_form_and_forgets_deleted_ones(desk, cast, foundry, ana, api):
-    foundry.script("second", says("La devolución de MUÑOZ was refunded. 返品の手続き"))
+    foundry.script("second", says("La devolución de MUÑOZ was refunded by FlexPay™Plus. 返品の手続き"))
     one, other = ana.ask("first")["conversation"], ana.ask("100% other")["conversation"]
     ana.ask("second", one)
     desk.socket(cast.colleague).ask("refund")
     api.patch(f"/conversations/{one}", json={"ticket": "ZD-48213", "archived": True})
-    for query in ("refunds", "munoz devoluciones", "48213", "zd-482 refu", "手続"):
+    for query in ("refunds", "munoz devoluciones", "48213", "zd-482 refu", "手続", "flexpay plus"):
         assert found(api, q=query) == [one], query
     assert (found(api, q="%"), found(api, q="_"), found(api, q="refund other")) == ([other], [], [])
     assert (found(api), found(api, archived=True)) == ([other], [one])

@@ -6,6 +6,7 @@ import json
 from playwright.sync_api import expect
 
 from tests.support.cast import PASSWORD
+from tests.support.services import eventually
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--no-proxy-server"]
 REPORT_VIOLATIONS = """addEventListener("securitypolicyviolation", (event) => {
@@ -92,12 +93,15 @@ class Tab:
         """Each function returns the frames to pass on in place of the one that it is given."""
 
         def route(page):
+            routed.append(page)
             desk = page.connect_to_server()
             desk.on_message(lambda text: [page.send(json.dumps(frame)) for frame in to_page(json.loads(text), page)])
             page.on_message(lambda text: [desk.send(json.dumps(frame)) for frame in to_desk(json.loads(text), page)])
 
-        self.page.route_web_socket("**/ws/acme/", route)
+        routed = []
+        self.page.route_web_socket("**/ws/acme/*", route)
         self.page.reload()
+        eventually(lambda: routed or self.page.wait_for_timeout(50))  # or the test would tamper with nothing
 
     def stored(self):
         return self.page.evaluate("JSON.stringify([localStorage, sessionStorage])")
