@@ -4,11 +4,11 @@ import asyncio
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
-from typing import Any
 
 import aiohttp
 import httpx2
 
+from supportdesk.foundry.beneath import Beneath
 from supportdesk.foundry.errors import Fault, FoundryError
 from supportdesk.foundry.reply import Reply
 
@@ -26,17 +26,9 @@ class Deadlines:
     silence: float = 120
 
 
-def _left_in_buffer(body: Any) -> bytes:
-    """Once a connection breaks, aiohttp raises before it hands over what had arrived, which may be the reply's end."""
-    try:
-        return bytes(body._stream._aiohttp_response.content._read_nowait(-1))
-    except AttributeError:  # the SDK has no public way to it, and a later one may have another private way
-        return b""
-
-
 class _PacedBody(httpx2.AsyncByteStream):
     def __init__(self, body: httpx2.AsyncByteStream, after_read: AfterRead) -> None:
-        self.body = body
+        self.body, self._beneath = body, Beneath(body)
         self.after_read = after_read
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
@@ -44,9 +36,10 @@ class _PacedBody(httpx2.AsyncByteStream):
             async for chunk in self.body:
                 yield chunk
                 if pause := self.after_read(len(chunk) < FULL_READ_BYTES):
-                    await pause
+                    with self._beneath.left_unread():
+                        await pause
         except (httpx2.TransportError, aiohttp.ClientError):
-            yield _left_in_buffer(self.body)
+            yield self._beneath.buffered()
             raise
 
     async def aclose(self) -> None:

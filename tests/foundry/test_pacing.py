@@ -2,11 +2,13 @@
 
 import asyncio
 import ssl
+import sys
 from functools import partial
 
 import openai
 import pytest
 import uvloop
+from aiohttp.client_proto import ResponseHandler
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from supportdesk.foundry.agents import HostedAgent
@@ -61,6 +63,15 @@ async def ask(gateway, reply, *steps):
         await foundry.respond(caller, "s" * 8, [message("user", "hi")], None, reply, after_read)
     finally:
         await foundry.close()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems read each event as it comes")
+def test_events_that_arrive_during_a_pause_are_read_together(gateway, monkeypatch):
+    reads, receive = [], ResponseHandler.data_received
+    monkeypatch.setattr(ResponseHandler, "data_received", lambda self, data: receive(self, reads.append(data) or data))
+    uvloop.run(ask(gateway, reply := Reply(), *SPOKEN, ended("completed", text_item(WHOLE))))
+    assert reply.text == WHOLE
+    assert len(list(filter(None, reads))) < len(WORDS) / 4
 
 
 @pytest.mark.parametrize("closing", [[], [HANG_UP], [VANISH]], ids=["kept open", "closed", "dropped"])
