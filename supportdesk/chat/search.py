@@ -3,6 +3,7 @@
 import re
 
 import Stemmer
+from django.db import connection
 from django.db.models import OuterRef, Q, Subquery, Value
 from django.db.models.functions import StrIndex
 from django.db.models.lookups import GreaterThan
@@ -39,6 +40,14 @@ def beginning(word: str) -> str:
     )
 
 
+def _holds(column: str, sought: str) -> Q:
+    exactly = Q(GreaterThan(StrIndex(column, Value(sought)), 0))
+    if connection.vendor == "sqlite" and sought.isascii():
+        # Its LIKE leaps to a first letter, and so rules a row out sooner than a search that stops at every space.
+        return Q((f"{column}__contains", sought.lstrip())) & exactly
+    return exactly
+
+
 def matching(query: str) -> Q:
     """Conversations that hold every word of the query, in their title, ticket, questions or replies."""
     in_title = Q(title__icontains=query)  # which covers a first question that is still being answered
@@ -46,8 +55,8 @@ def matching(query: str) -> Q:
         return in_title
     holds_all = Q()
     for word in words:
-        sought = Value(word if UNSPACED_SCRIPTS.search(word) else f" {beginning(word)}")
-        holds_all &= Q(GreaterThan(StrIndex("heading", sought), 0)) | Q(GreaterThan(StrIndex("body", sought), 0))
+        sought = word if UNSPACED_SCRIPTS.search(word) else f" {beginning(word)}"
+        holds_all &= _holds("heading", sought) | _holds("body", sought)
     # Given a join or EXISTS, PostgreSQL would read everyone's words for a member who has many conversations.
     its_words = SearchWords.objects.filter(holds_all, conversation=OuterRef("pk"))
     return Q(Subquery(its_words.values(found=Value(True)))) | in_title

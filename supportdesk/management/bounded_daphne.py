@@ -176,8 +176,12 @@ class BoundedServer(Server):  # type: ignore[misc]
         else:
             await super().handle_reply(protocol, message)
 
+    # Daphne visits every connection with each of these, and would do so every second or two.
+
+    def application_checker(self) -> None:
+        loop.call_later(2, super().application_checker)
+
     def timeout_checker(self) -> None:
-        """Daphne would visit every connection each 2 s."""
         loop.call_later(3, super().timeout_checker)
 
     def listen_error(self, failure: Any) -> None:

@@ -63,11 +63,12 @@ def _pass_for(slug: str, headers: dict[str, str]) -> Pass | None:
 
 
 def _among(values: Collection[object]) -> RawSQL:
-    """For `__in`, as one parameter: the ORM would prepare each of thousands."""
+    """For `__in`, as one text: the ORM, or psycopg's arrays, would prepare each of thousands in Python."""
     if connection.vendor == "sqlite":
-        return RawSQL("SELECT value FROM json_each(%s)", [json.dumps(list(values))])
-    kind = "bigint" if isinstance(next(iter(values)), int) else "text"
-    return RawSQL(f"SELECT unnest(%s::{kind}[])", [list(values)])
+        listing = "SELECT value FROM json_each(%s)"
+    else:
+        listing = f"SELECT json_array_elements_text(%s)::{'bigint' if isinstance(next(iter(values)), int) else 'text'}"
+    return RawSQL(listing, [json.dumps(list(values))])
 
 
 def revoked(passes: Collection[Pass]) -> list[Pass]:
