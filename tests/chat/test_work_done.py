@@ -11,21 +11,28 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from supportdesk.chat import conversations, leases, ledger, metrics
-from supportdesk.chat.models import Conversation, Retention, Status, Turn
+from supportdesk.chat.models import Conversation, Leftover, Retention, Status, Turn
 from supportdesk.chat.questions import Question
 from supportdesk.chat.state import Ending
-from supportdesk.operations import erasure, purge
+from supportdesk.knowledge import articles, imports
+from supportdesk.knowledge.models import Passage
+from supportdesk.operations import erasure, leftovers, purge
 from supportdesk.pools.configuration import delete_pool
 from supportdesk.pools.models import Pool, PooledSession, Usage
 from supportdesk.pools.reports import hours
 from supportdesk.pools.reports.rollup import roll_up
 from tenants.bulk import insert_copies
+from tenants.entra import placement
+from tenants.models import AuditEntry
 from tenants.scope import tenant_scope
-from tests.support.cast import add_tenant, rows
+from tests.support.cast import add_member, add_tenant, rows
 
 pytestmark = pytest.mark.usefixtures("no_follow_up_pause")
 
-HISTORY_TABLES = ["chat_turn", "chat_conversation", "chat_searchwords", "pools_usage"]
+HISTORY_TABLES = [
+    *("chat_turn", "chat_conversation", "chat_searchwords", "chat_leftover"),
+    *("pools_usage", "knowledge_passage", "tenants_auditentry"),
+]
 
 
 def ask(member, conversation=None):
@@ -60,6 +67,10 @@ def add_history(cast, count):
     )
     usage = Usage(**owner, pool=cast.pool, asked_at=long_ago, status="completed", wait_ms=0, duration_ms=0)
     insert_copies(usage, turn_number=[-each for each in made])
+    numbers = range(count)
+    insert_copies(Leftover(tenant=cast.acme, assistant=cast.pool.grant.assistant, due_at=long_ago), target=numbers)
+    insert_copies(AuditEntry(tenant=cast.acme, action="member.changed"), subject=numbers)
+    insert_copies(Passage(tenant=cast.acme, position=0, live=False), article=[-each for each in made])
     roll_up()
     if connection.vendor == "postgresql":
         connection.cursor().execute("ANALYZE")
@@ -95,10 +106,23 @@ def purge_another_tenant(cast):
     assert purge.advance_purge(tenant).done
 
 
+def erase_a_newcomer(cast):
+    newcomer = add_member(cast.acme, uuid.uuid4().hex)
+    for _ in range(20):
+        finish(ask(newcomer))
+    erasure.erase_member(newcomer)
+
+
+def import_changed_articles(cast):
+    text = articles.draft("Refunds", uuid.uuid4().hex)
+    imports.store_files(cast.acme.pk, [imports.ReadFile(f"{number}.md", "", text) for number in range(20)])
+
+
 def test_nothing_that_repeats_or_holds_a_lock_grows_with_the_history(cast):
     Retention.objects.create(tenant=cast.acme, days=30)
     finish(first := ask(cast.agent))
     thread, member = first.turn.conversation_id, cast.agent
+    import_changed_articles(cast)
     repeated = {
         "a turn": lambda: finish(ask(member, thread)),
         "a poll": lambda: (leases.unfinished_turns(), leases.members_of_turns_after(leases.latest_turn())),
@@ -108,6 +132,10 @@ def test_nothing_that_repeats_or_holds_a_lock_grows_with_the_history(cast):
         "a ticket": lambda: conversations.for_ticket(member, "T-1"),
         "deleting a pool": lambda: delete_a_pool(cast),
         "purging another tenant": lambda: purge_another_tenant(cast),
+        "erasing a member": lambda: erase_a_newcomer(cast),
+        "importing articles again": lambda: import_changed_articles(cast),
+        "claiming what Foundry must delete": lambda: leftovers._claim(cast.acme.pk),
+        "who last deactivated a member": tenant_scope(cast.acme.pk)(lambda: placement._last_switch(member)),
         "roll-ups": roll_up,
         "retention": erasure.enforce_retention,
         "metrics": lambda: list(metrics.InstallationGauges().collect()),

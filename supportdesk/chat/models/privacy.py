@@ -17,9 +17,12 @@ class Leftover(TenantOwned):
     assistant = models.ForeignKey(Assistant, models.PROTECT, related_name="+", db_index=False)
     identity = models.CharField(max_length=64)  # under any other, Foundry's 404 would look like success
     target = models.CharField(max_length=128)  # a response id, or the session that holds the notes
-    due_at = models.DateTimeField(db_index=True)
+    due_at = models.DateTimeField()
     tries = models.PositiveIntegerField(default=0)
     last_answer = models.CharField(max_length=140, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["tenant", "due_at"], name="leftovers_by_due_time")]
 
     def __str__(self) -> str:
         return f"Leftover {self.pk}"

@@ -32,10 +32,10 @@ class Conversation(TenantOwned):
 
     class Meta:
         indexes = [
-            # A member's two hold the tenant, or SQLite might take `conversations_by_age`, which is for retention.
             models.Index(fields=["member", "tenant", "-asked_at", "-id"], name="conversations_newest_first"),
             models.Index(fields=["member", "tenant", "ticket"], name="conversations_by_ticket"),
-            models.Index(fields=["tenant", "asked_at"], name="conversations_by_age"),
+            models.Index(fields=["tenant", "asked_at"], name="conversations_by_age"),  # for retention
+            models.Index(fields=["tenant", "id"], name="conversations_in_order"),  # for the export
         ]
 
     def __str__(self) -> str:
@@ -79,7 +79,7 @@ class Turn(TenantOwned):
     `chat.sql` inserts these rows, so a new column needs a `db_default` or NULL.
     """
 
-    # Each index costs every turn, and one on the tenant would lure SQLite away from `unfinished_turns`.
+    # Each index costs every turn.
     tenant = models.ForeignKey(Tenant, models.DO_NOTHING, **UNWATCHED)  # it goes with the conversation
     member = models.ForeignKey(Membership, models.CASCADE, related_name="+", db_index=False)
     conversation = models.ForeignKey(Conversation, models.CASCADE, related_name="turns", db_index=False)
