@@ -38,8 +38,8 @@ STATEMENTS = [
     """INSERT INTO pools_usage (id, tenant_id, turn_number, member_id, pool_id, session_id, asked_at, started_at,
       status, problem, foundry_answer, request_id, queued_for, retried_for, wait_ms, first_text_ms, duration_ms,
       input_tokens, output_tokens)
-    SELECT id, tenant_id, id, member_id, pool_id, session_id, created_at, started_at, status, problem, '', '', '', '',
-      wait_ms, 300 + id * 7919 % 9000, 2000 + id * 613 % 10000, 1500, 300 FROM chat_turn""",
+    SELECT id, tenant_id, id, member_id, pool_id, session_id, created_at, started_at, status, problem, '',
+      'made-up-' || id, '', '', wait_ms, 300 + id * 7919 % 9000, 2000 + id * 613 % 10000, 1500, 300 FROM chat_turn""",
     """INSERT INTO chat_review (tenant_id, turn_id, kind, reason, created_at, resolved_at)
     SELECT tenant_id, id, 'thumbs_down', 'Made up.', created_at, CASE WHEN id % 1010 <> 0 THEN created_at END
     FROM chat_turn WHERE id IN ({each_review} SELECT i * 101 FROM n)""",

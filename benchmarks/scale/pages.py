@@ -55,7 +55,9 @@ VARIANTS = [
     "/admin/chat/turn/?status__exact=running",
     "/admin/chat/conversation/?tenant__id__exact=1",
     "/admin/pools/usage/?tenant__id__exact=1",
-    "/admin/tenants/membership/?q=m19",
+    *(f"/admin/pools/usage/?q={request_id}" for request_id in ("made-up-7", "nowhere")),
+    *(f"/admin/tenants/auditentry/?q={code}" for code in ("member.changed", "member.deactivated", "nowhere")),
+    *(f"/admin/{table}/?q=m19" for table in ("tenants/membership", "tenants/user", "pools/placement")),
     "/healthz",
     "/metrics",
 ]

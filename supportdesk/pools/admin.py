@@ -25,6 +25,7 @@ from supportdesk.pools.moves import When
 from tenants.admin_base import ReadOnlyAdmin, TenantOwnedAdmin
 from tenants.admin_choices import QuickSelect
 from tenants.models import Tenant
+from tenants.text import storable
 
 MOVED = "Members to move: %d. Running replies finish first."
 HOLDERS_SHOWN = 50
@@ -255,8 +256,7 @@ class UsageAdmin(ReadOnlyAdmin):
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Usage], search_term: str
     ) -> tuple[QuerySet[Usage], bool]:
-        """An index would cost every turn. So the table is read once, from the newest row back to the match."""
-        found, _ = super().get_search_results(request, queryset, search_term)
-        if search_term.strip():
-            found = queryset.filter(pk__in=list(found.order_by("-pk").values_list("pk", flat=True)[:1]))
-        return found, False
+        """Django's own search ignores letter case, for which it would read the whole table."""
+        if not (typed := storable(search_term).strip()):
+            return queryset, False
+        return queryset.filter(request_id__in={typed, typed.lower(), typed.upper()}), False

@@ -246,6 +246,7 @@ class Usage(TenantOwned):
         indexes = [
             models.Index(fields=["pool", "asked_at"], name="usage_by_pool"),
             models.Index(fields=["pool", "asked_at"], condition=models.Q(status="failed"), name="failures_by_pool"),
+            models.Index(fields=["request_id"], name="usage_by_request"),
         ]
 
     def __str__(self) -> str:

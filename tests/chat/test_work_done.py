@@ -6,6 +6,7 @@ import uuid
 from datetime import timedelta
 
 import pytest
+from django.contrib import admin
 from django.db import connection, transaction
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -66,7 +67,7 @@ def add_history(cast, count):
         Turn(**owner, conversation_id=each, client_id=str(each), status="completed", ended_at=long_ago) for each in made
     )
     usage = Usage(**owner, pool=cast.pool, asked_at=long_ago, status="completed", wait_ms=0, duration_ms=0)
-    insert_copies(usage, turn_number=[-each for each in made])
+    insert_copies(usage, turn_number=[-each for each in made], request_id=map(str, made))
     numbers = range(count)
     insert_copies(Leftover(tenant=cast.acme, assistant=cast.pool.grant.assistant, due_at=long_ago), target=numbers)
     insert_copies(AuditEntry(tenant=cast.acme, action="member.changed"), subject=numbers)
@@ -118,6 +119,10 @@ def import_changed_articles(cast):
     imports.store_files(cast.acme.pk, [imports.ReadFile(f"{number}.md", "", text) for number in range(20)])
 
 
+def search_usage(request_id):
+    assert not admin.site.get_model_admin(Usage).get_search_results(None, rows(Usage), request_id)[0]
+
+
 def test_nothing_that_repeats_or_holds_a_lock_grows_with_the_history(cast):
     Retention.objects.create(tenant=cast.acme, days=30)
     finish(first := ask(cast.agent))
@@ -136,6 +141,7 @@ def test_nothing_that_repeats_or_holds_a_lock_grows_with_the_history(cast):
         "importing articles again": lambda: import_changed_articles(cast),
         "claiming what Foundry must delete": lambda: leftovers._claim(cast.acme.pk),
         "who last deactivated a member": tenant_scope(cast.acme.pk)(lambda: placement._last_switch(member)),
+        "an operator's search of usage": lambda: search_usage("nowhere"),
         "roll-ups": roll_up,
         "retention": erasure.enforce_retention,
         "metrics": lambda: list(metrics.InstallationGauges().collect()),

@@ -2,7 +2,6 @@ import re
 
 import pytest
 from django.apps import apps
-from django.contrib import admin
 from django.contrib.auth.models import Permission
 from django.db import connection
 from django.test import Client
@@ -34,7 +33,6 @@ def test_every_model_has_a_page_and_none_shows_text_identities_or_secrets(desk, 
     invite(add_member(cast.acme, "new", claimed=False))
     hidden = ["kumquat", "persimmon", cast.agent.identity, foundry.calls[0].response_id, rows(ApiToken).get().digest]
     for model in OURS:
-        assert admin.site.is_registered(model)
         for url in [page(model, "changelist"), *(page(model, "change", row.pk) for row in rows(model))]:
             response = operator.get(url)
             assert response.status_code == 200, url
