@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 
 from django.db.models import QuerySet
+from django.db.models.functions import Coalesce
 
 from supportdesk.chat.ending import end_turn
 from supportdesk.chat.models import Conversation, Leftover, Status, Turn
 from supportdesk.chat.state import Changes, Ending
+from tenants.bulk import insert_copies
 from tenants.scope import locked_tenant, tenant_scope
 
 BATCH = 50  # conversations in one transaction, so that turns never wait long for the lock
@@ -42,19 +44,20 @@ def _delete(tenant: int, conversations: list[int], now: datetime) -> int:
     turns = Turn.objects.filter(conversation__in=conversations)
     for turn, server in turns.filter(ended_at=None).values_list("pk", "server"):
         end_turn(Changes(tenant), turn, server, Ending(Status.STOPPED), now)  # so that its figures are kept
-    stored = turns.exclude(response_ids="").values_list("assistant", "member__identity", "response_ids", "ended_at")
-    Leftover.objects.bulk_create(
-        leftover
-        for assistant, identity, response_ids, ended_at in stored
-        for leftover in responses_to_delete(tenant, assistant, identity, response_ids, ended_at or now)
-    )
+    columns = ("assistant", "member__identity", "response_ids", Coalesce("ended_at", now))
+    delete_responses_later(tenant, turns.exclude(response_ids="").values_list(*columns))
     turns.only("pk").delete()
     Conversation.objects.filter(pk__in=conversations).only("pk").delete()
     return len(conversations)
 
 
-def responses_to_delete(
-    tenant: int, assistant: int, identity: str, response_ids: str, ended_at: datetime
-) -> Iterable[Leftover]:
-    owner = {"tenant_id": tenant, "assistant_id": assistant, "identity": identity}
-    return [Leftover(**owner, target=response_id, due_at=ended_at + SETTLING) for response_id in response_ids.split()]
+def delete_responses_later(tenant: int, turns: Iterable[tuple[int, str, str, datetime]]) -> None:
+    """For each turn, give its assistant, its member's identity, its response ids and when it ended."""
+    rows = [
+        (assistant, identity, response_id, ended_at + SETTLING)
+        for assistant, identity, response_ids, ended_at in turns
+        for response_id in response_ids.split()
+    ]
+    if rows:
+        assistants, identities, targets, due = zip(*rows, strict=True)
+        insert_copies(Leftover(tenant_id=tenant), assistant=assistants, identity=identities, target=targets, due_at=due)

@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 
 from supportdesk.chat import conversations, limits, prompts, sql
 from supportdesk.chat.admission import admit
-from supportdesk.chat.deletion import responses_to_delete
+from supportdesk.chat.deletion import delete_responses_later
 from supportdesk.chat.ending import UNCLAIMED, end_turn, state_of
 from supportdesk.chat.masking import mask
 from supportdesk.chat.masking.own_numbers import OwnNumber
-from supportdesk.chat.models import Leftover, Status, Turn
+from supportdesk.chat.models import Status, Turn
 from supportdesk.chat.questions import Asked, title_for
 from supportdesk.chat.state import Changes, Ending, Job, TurnState
 from supportdesk.pools import sessions
@@ -127,7 +127,7 @@ def finish(job: Job, ending: Ending, server: str | None) -> Changes:
             row = Turn.objects.filter(pk=turn.id)
             if ending.response_ids and not row.update(response_ids=ending.response_ids):
                 made = (job.assistant_id, job.caller.identity, ending.response_ids)
-                Leftover.objects.bulk_create(responses_to_delete(turn.tenant_id, *made, now))
+                delete_responses_later(turn.tenant_id, [(*made, now)])
             changes.turns = {each.pk: TurnState.of(each) for each in row}
         admit(changes, server, now)
     return changes

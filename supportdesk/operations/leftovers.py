@@ -3,7 +3,7 @@
 import asyncio
 from datetime import timedelta
 
-from supportdesk.chat.deletion import responses_to_delete
+from supportdesk.chat.deletion import delete_responses_later
 from supportdesk.chat.models import Leftover
 from supportdesk.foundry.client import Caller, Foundry, message
 from supportdesk.foundry.errors import FoundryError
@@ -59,9 +59,7 @@ async def _delete(foundry: Foundry, leftover: Leftover) -> Outcome:
 def _record(tenant: int, outcomes: list[Outcome]) -> None:
     with locked_tenant(tenant) as now:
         for leftover, error, made in outcomes:
-            Leftover.objects.bulk_create(
-                responses_to_delete(tenant, leftover.assistant_id, leftover.identity, made, now)
-            )
+            delete_responses_later(tenant, [(leftover.assistant_id, leftover.identity, made, now)])
             row = Leftover.objects.filter(pk=leftover.pk)
             if error:
                 pause = min(LONGEST_PAUSE, FIRST_PAUSE * 2 ** min(leftover.tries, 20))
