@@ -2,6 +2,7 @@ import re
 
 import pytest
 from django.apps import apps
+from django.contrib import admin
 from django.contrib.auth.models import Permission
 from django.db import connection
 from django.test import Client
@@ -37,6 +38,7 @@ def test_every_model_has_a_page_and_none_shows_text_identities_or_secrets(desk, 
             response = operator.get(url)
             assert response.status_code == 200, url
             assert [word for word in hidden if word in response.text] == [], url
+        assert admin.site.is_registered(model)  # last, since some are registered as the URLs load
 
 
 @pytest.mark.parametrize("query", ["text__contains=k", "reply__gt=", "conversation__title__startswith=k"])

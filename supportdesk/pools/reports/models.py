@@ -7,7 +7,7 @@ from tenants.models import TenantOwned
 class HourlyUsage(TenantOwned):
     """What one pool's rolled-up turns come to in one hour. `tally` and `awake` describe the columns."""
 
-    # An index on either alone would lure SQLite away from `pool_hour_once`.
+    # An index on the pool alone could lure SQLite away from `pool_hour_once`.
     tenant = models.ForeignKey("tenants.Tenant", models.CASCADE, related_name="+", db_index=False)
     pool = models.ForeignKey(Pool, models.CASCADE, related_name="+", db_index=False)
     hour = models.IntegerField(help_text="Hours since the start of 1970, in UTC.")
